@@ -1,0 +1,95 @@
+package dev.belfry.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.state.Installation;
+import dev.belfry.state.Simulation;
+import dev.belfry.state.StateDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.util.FileSystemUtils;
+
+/** Spawns the agent and waits for it, or points the service at one that runs as a sidecar. */
+@Configuration(proxyBeanMethods = false)
+class AgentSupervision implements AutoCloseable {
+    private static final Duration START_MAX = Duration.ofSeconds(60);
+
+    /** A socket's path must fit sun_path, with room for the agent's own suffixes. */
+    private static final int SOCKET_PATH_MAX = 96;
+
+    private final Agent agent;
+    private final @Nullable AgentProcess process;
+    private @Nullable Path socketDirectory;
+    private volatile @Nullable String exitCause;
+
+    AgentSupervision(AgentProperties properties, Installation installation, Simulation simulation, StateDirectory state)
+            throws IOException {
+        if (!properties.socket().isEmpty()) {
+            process = null;
+            agent = new Agent(Path.of(properties.socket()), properties.handshakeTimeout(), null);
+            return;
+        }
+        Path socket = state.scratch().resolve("agent.sock");
+        if (socket.toString().getBytes(UTF_8).length > SOCKET_PATH_MAX) {
+            socketDirectory = Files.createTempDirectory("belfry");
+            socket = socketDirectory.resolve("agent.sock");
+        }
+        String program = installation.resolve("bin/belfry-agent").toString();
+        List<String> serve = List.of(program, "serve", "--socket", socket.toString(), "--exit-with-stdin");
+        process = new AgentProcess(simulation.wrap(installation, serve), this::exited);
+        agent = new Agent(socket, properties.handshakeTimeout(), process);
+    }
+
+    private void exited(String cause) {
+        exitCause = cause;
+        agent.lost(cause);
+    }
+
+    @Bean
+    Agent agent() throws InterruptedException {
+        if (process == null) {
+            return agent;
+        }
+        process.start();
+        long deadline = System.nanoTime() + START_MAX.toNanos();
+        while (!agent.ping().up()) {
+            if (exitCause != null || System.nanoTime() - deadline > 0) {
+                throw Refusal.of(Finding.error(
+                        "agent_unavailable",
+                        "The agent did not start: " + requireNonNullElse(exitCause, "it never answered") + ".",
+                        "Correct what it names. belfry-agent info shows whether it runs here at all."));
+            }
+            Thread.sleep(20);
+        }
+        return agent;
+    }
+
+    @Bean
+    HealthIndicator agentHealthIndicator(Agent running) {
+        return () -> {
+            AgentStatus status = running.ping();
+            Health.Builder health =
+                    status.error() == null ? Health.up() : Health.down().withDetail("error", status.error());
+            return health.withDetail("restarts", status.restarts()).build();
+        };
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (process != null) {
+            process.close();
+        }
+        FileSystemUtils.deleteRecursively(socketDirectory);
+    }
+}

@@ -1,0 +1,209 @@
+package dev.belfry.apply;
+
+import dev.belfry.effective.Effective;
+import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Site;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.revisions.Revision;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.revisions.Verify;
+import dev.belfry.settings.Settings;
+import dev.belfry.text.Json;
+import jakarta.annotation.PostConstruct;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.stereotype.Component;
+
+/** The one way in which settings change, whoever asks. Applies take turns, and a refused one changes nothing. */
+@Component
+public final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+    private static final int WAITING_MAX = 64;
+    private static final Duration WAIT_MAX = Duration.ofMinutes(2);
+
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private final Revisions revisions;
+    private final Platform platform;
+    private final Site site;
+    private final PublishedFiles files;
+    private final Verifier verifier;
+    private final Provenance provenance;
+    private final Ledger ledger;
+    private final ObjectProvider<Hold> holds;
+    private final ApplicationEventPublisher events;
+    private final Clock clock;
+
+    Applier(
+            Revisions revisions,
+            Platform platform,
+            Site site,
+            PublishedFiles files,
+            Verifier verifier,
+            Provenance provenance,
+            Ledger ledger,
+            ObjectProvider<Hold> holds,
+            ApplicationEventPublisher events,
+            Clock clock) {
+        this.revisions = revisions;
+        this.platform = platform;
+        this.site = site;
+        this.files = files;
+        this.verifier = verifier;
+        this.provenance = provenance;
+        this.ledger = ledger;
+        this.holds = holds;
+        this.events = events;
+        this.clock = clock;
+    }
+
+    @PostConstruct
+    void recover() {
+        provenance.check(platform.ifKnown().orElse(null), revisions.current());
+        ledger.recover();
+    }
+
+    /** Applies the request, or throws a {@link Refusal}. */
+    public ApplyResult apply(ApplyRequest request) {
+        if (request.options().dryRun() == ApplyRequest.DryRun.PLAN) {
+            return attempt(request);
+        } else if (request.options().dryRun() != null) {
+            return inTurn(() -> attempt(request));
+        }
+        long startNs = System.nanoTime();
+        ApplyEnded.Outcome outcome = ApplyEnded.Outcome.REFUSED;
+        try {
+            ApplyResult result = inTurn(() -> attempt(request));
+            outcome = result.changed() ? ApplyEnded.Outcome.APPLIED : ApplyEnded.Outcome.UNCHANGED;
+            return result;
+        } finally {
+            events.publishEvent(new ApplyEnded(outcome, Duration.ofNanos(System.nanoTime() - startNs)));
+        }
+    }
+
+    /** Writes the published files again from the current revision. Tells whether they had drifted. */
+    public boolean republish() {
+        return inTurn(() -> {
+            provenance.check(platform.lastKnown().orElse(null), revisions.current());
+            return ledger.republish();
+        });
+    }
+
+    /** Runs {@code work} while no apply does, so that it sees the files and the history in step. */
+    public <T> T inTurn(Supplier<T> work) {
+        try {
+            if (turn.getQueueLength() >= WAITING_MAX || !turn.tryLock(WAIT_MAX.toSeconds(), TimeUnit.SECONDS)) {
+                throw new Refusal(
+                        Refusal.Kind.BUSY,
+                        Finding.error("busy", "Other applies are ahead of this one.", "Try again shortly."));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+        try {
+            return work.get();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private ApplyResult attempt(ApplyRequest request) {
+        ApplyRequest.Options options = request.options();
+        Revision current = revisions.current();
+        Settings candidate = request.edit().apply(current.settings());
+        boolean changed = !candidate.equals(current.settings());
+        checkAllowed(request, current, changed);
+
+        boolean proves = options.dryRun() == null ? changed : options.dryRun() == ApplyRequest.DryRun.PROBE;
+        Verify verify = Verifier.needed(candidate, options);
+        Node node = options.force()
+                ? platform.lastKnown().orElse(null)
+                : proves && verify != Verify.NONE ? platform.inspect() : platform.recent();
+        provenance.check(node, current);
+        Effective effective = node == null ? null : new Resolver(candidate, node, site.threadMode()).effective();
+        List<Finding> findings = new ArrayList<>(effective == null ? List.of() : effective.findings());
+        Refusal.onError(findings);
+
+        Proof proof = Proof.none(findings, node);
+        if (proves) {
+            files.checkWritable();
+            PublishedFiles.Draft draft = files.draft(candidate);
+            proof = verifier.prove(candidate, node, verify, draft.conf(), findings);
+            if (options.dryRun() == null) {
+                ledger.commit(next(current, candidate, request, verify, proof), draft);
+                LOG.info("Revision {} is live: {}", revisions.current().revision(), candidate.variables());
+            }
+        } else if (options.dryRun() == null && ledger.republish()) {
+            findings.add(Finding.info(
+                    "drift_repaired",
+                    files.conf() + " had drifted, and was written again.",
+                    "Find what else writes it."));
+        }
+        return new ApplyResult(
+                options.dryRun() == null ? revisions.current().revision() : current.revision(),
+                changed,
+                options.dryRun(),
+                provenance.simulated(node),
+                candidate,
+                candidate.digest(),
+                current.settings().changesTo(candidate),
+                verify,
+                proof.verified(),
+                effective,
+                proof.findings(),
+                proof.probes(),
+                proof.readBack(),
+                files.conf().toString());
+    }
+
+    private void checkAllowed(ApplyRequest request, Revision current, boolean changed) {
+        if (!request.expects().test(current.revision())) {
+            throw new Refusal(
+                    Refusal.Kind.STALE,
+                    Finding.error(
+                            "stale_revision",
+                            "The settings are now at revision " + current.revision()
+                                    + ", which If-Match does not name.",
+                            "Read them again, and send their ETag."));
+        }
+        if (changed && request.options().dryRun() == null && !request.options().force()) {
+            for (Hold hold : holds) {
+                hold.objection(request.origin().author()).ifPresent(finding -> {
+                    throw new Refusal(Refusal.Kind.HELD, finding);
+                });
+            }
+        }
+    }
+
+    private Revision next(Revision current, Settings candidate, ApplyRequest request, Verify verify, Proof proof) {
+        return new Revision(
+                current.revision() + 1,
+                clock.instant(),
+                request.origin().author(),
+                request.origin().user(),
+                request.origin().comment(),
+                candidate,
+                candidate.digest(),
+                current.settings().changesTo(candidate),
+                verify,
+                proof.verified(),
+                request.options().force(),
+                request.options().restoredFrom(),
+                provenance.simulated(proof.node()),
+                Json.MAPPER.valueToTree(proof));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.belfry.apply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.input.TypedText;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.revisions.Verify;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.SettingsPatch;
+import io.swagger.v3.oas.annotations.Operation;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.util.UriUtils;
+
+@RestController
+@RequestMapping("/api/v1")
+class ApplyController {
+    /** Who the caller says they are, percent-encoded. The shell sends the login name. */
+    static final String USER_HEADER = "X-Belfry-User";
+
+    /** The query parameters that every kind of apply takes. */
+    record Query(
+            @Nullable Verify verify,
+            ApplyRequest.@Nullable DryRun dryRun,
+            @Nullable String comment) {
+        ApplyRequest.Options options(boolean force, @Nullable Long restoredFrom) {
+            return new ApplyRequest.Options(requireNonNullElse(verify, Verify.QUICK), dryRun, force, restoredFrom);
+        }
+    }
+
+    private final Applier applier;
+    private final Revisions revisions;
+
+    ApplyController(Applier applier, Revisions revisions) {
+        this.applier = applier;
+        this.revisions = revisions;
+    }
+
+    @Operation(summary = "Apply whole settings, in YAML or JSON")
+    @PutMapping("/config")
+    ResponseEntity<ApplyResult> put(@ParameterObject Query query, HttpServletRequest http) throws IOException {
+        Settings settings = SettingsPatch.readSettings(TypedText.readBytes(http.getInputStream()));
+        return apply(current -> settings, query, query.options(false, null), http);
+    }
+
+    @Operation(summary = "Apply a merge patch, in which null unsets")
+    @PatchMapping("/config")
+    ResponseEntity<ApplyResult> patch(@ParameterObject Query query, HttpServletRequest http) throws IOException {
+        SettingsPatch patch = SettingsPatch.read(TypedText.readBytes(http.getInputStream()));
+        return apply(patch::applyTo, query, query.options(false, null), http);
+    }
+
+    @Operation(summary = "Apply an earlier revision's settings; force skips the probe and any policy")
+    @PostMapping("/revisions/{n}/restore")
+    ResponseEntity<ApplyResult> restore(
+            @PathVariable long n,
+            @RequestParam(defaultValue = "false") boolean force,
+            @ParameterObject Query query,
+            HttpServletRequest http) {
+        Settings settings = revisions.get(n).settings();
+        return apply(current -> settings, query, query.options(force, n), http);
+    }
+
+    static String etag(long revision) {
+        return "\"" + revision + "\"";
+    }
+
+    private ResponseEntity<ApplyResult> apply(
+            UnaryOperator<Settings> edit, Query query, ApplyRequest.Options options, HttpServletRequest http) {
+        var origin = new ApplyRequest.Origin(http.getRemoteUser(), user(http), query.comment());
+        ApplyResult result = applier.apply(new ApplyRequest(edit, origin, options, ifMatch(http)));
+        return ResponseEntity.ok().eTag(etag(result.revision())).body(result);
+    }
+
+    private static @Nullable String user(HttpServletRequest http) {
+        String header = http.getHeader(USER_HEADER);
+        try {
+            return header == null ? null : UriUtils.decode(header, UTF_8);
+        } catch (IllegalArgumentException notEncoded) {
+            return header;
+        }
+    }
+
+    /** A tag that cannot be read matches nothing, so that a garbled header never becomes an unconditional write. */
+    private static LongPredicate ifMatch(HttpServletRequest http) {
+        List<String> tags = Collections.list(http.getHeaders(HttpHeaders.IF_MATCH)).stream()
+                .flatMap(header -> Stream.of(header.split(",", -1)))
+                .map(String::strip)
+                .toList();
+        return revision -> tags.isEmpty()
+                || Stream.of("*", etag(revision), Long.toString(revision)).anyMatch(tags::contains);
+    }
+}

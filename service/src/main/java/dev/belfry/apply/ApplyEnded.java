@@ -1,0 +1,13 @@
+package dev.belfry.apply;
+
+import dev.belfry.text.Word;
+import java.time.Duration;
+
+/** An event: an apply that was not a dry run has ended. */
+public record ApplyEnded(Outcome outcome, Duration duration) {
+    public enum Outcome implements Word {
+        APPLIED,
+        UNCHANGED,
+        REFUSED
+    }
+}

@@ -1,0 +1,71 @@
+package dev.belfry.apply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.effective.Effective;
+import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Site;
+import dev.belfry.effective.ThreadMode;
+import dev.belfry.platform.Platform;
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.revisions.Revision;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.settings.SettingsFormat;
+import io.swagger.v3.oas.annotations.Operation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/config")
+class ConfigController {
+    private final Revisions revisions;
+    private final Platform platform;
+    private final Site site;
+    private final PublishedFiles files;
+
+    ConfigController(Revisions revisions, Platform platform, Site site, PublishedFiles files) {
+        this.revisions = revisions;
+        this.platform = platform;
+        this.site = site;
+        this.files = files;
+    }
+
+    @Operation(summary = "The settings in force, with an ETag")
+    @GetMapping
+    ResponseEntity<Config> get() {
+        Revision current = revisions.current();
+        return ResponseEntity.ok()
+                .eTag(ApplyController.etag(current.revision()))
+                .body(new Config(
+                        current.revision(),
+                        current.settingsDigest(),
+                        current.settings(),
+                        files.conf().toString()));
+    }
+
+    @Operation(summary = "What the settings resolve to on this node")
+    @GetMapping("/effective")
+    Effective effective(@RequestParam(required = false) @Nullable ThreadMode threadMode) {
+        ThreadMode threads = requireNonNullElse(threadMode, site.threadMode());
+        return new Resolver(revisions.current().settings(), platform.recent(), threads).effective();
+    }
+
+    @Operation(summary = "The settings as a file")
+    @GetMapping("/export")
+    ResponseEntity<byte[]> export(@RequestParam(defaultValue = "yaml") SettingsFormat format) {
+        MediaType type = switch (format) {
+            case JSON -> MediaType.APPLICATION_JSON;
+            case YAML -> MediaType.APPLICATION_YAML;
+            case UCX_CONF, ENV -> MediaType.TEXT_PLAIN;
+        };
+        return ResponseEntity.ok()
+                .contentType(type)
+                .body(format.write(revisions.current().settings()).getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,10 @@
+package dev.belfry.apply;
+
+import dev.belfry.findings.Finding;
+import java.util.Optional;
+
+/** Something that owns this node's settings, such as a fleet policy. Dry runs and forced restores pass it. */
+public interface Hold {
+    /** Why {@code author} may not change the settings now, if that is so. */
+    Optional<Finding> objection(String author);
+}

@@ -1,0 +1,36 @@
+package dev.belfry.apply;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.platform.Node;
+import dev.belfry.probe.Probe;
+import dev.belfry.revisions.Revision;
+import dev.belfry.settings.Transport;
+import dev.belfry.text.Json;
+import dev.belfry.ucx.ReadBack;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The evidence for a revision, as the history stores it.
+ *
+ * @param node the node as it was; null if its agent had never answered
+ */
+public record Proof(
+        List<Probe> probes,
+        Map<Transport, ReadBack.Reading> readBack,
+        List<Finding> findings,
+        @Nullable Node node) {
+    static Proof none(List<Finding> findings, @Nullable Node node) {
+        return new Proof(List.of(), Map.of(), findings, node);
+    }
+
+    public static Optional<Proof> of(Revision revision) {
+        return Optional.ofNullable(revision.proof()).map(tree -> Json.MAPPER.treeToValue(tree, Proof.class));
+    }
+
+    boolean verified() {
+        return probes.stream().anyMatch(Probe::passed);
+    }
+}

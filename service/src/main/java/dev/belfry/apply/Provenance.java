@@ -1,0 +1,53 @@
+package dev.belfry.apply;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.platform.Node;
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.publish.Publishing;
+import dev.belfry.revisions.Revision;
+import dev.belfry.state.Simulation;
+import dev.belfry.state.StateDirectory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Keeps a simulated proof from ever reaching a real node's jobs. */
+@Component
+class Provenance {
+    private final Simulation simulation;
+    private final Publishing.Properties publishing;
+    private final PublishedFiles files;
+    private final StateDirectory state;
+
+    Provenance(Simulation simulation, Publishing.Properties publishing, PublishedFiles files, StateDirectory state) {
+        this.simulation = simulation;
+        this.publishing = publishing;
+        this.files = files;
+        this.state = state;
+    }
+
+    boolean simulated(@Nullable Node node) {
+        return simulation.enabled() || (node != null && node.simulated());
+    }
+
+    /** Refuses if this node must not continue {@code current}'s history, or write the published file. */
+    void check(@Nullable Node node, Revision current) {
+        boolean simulated = simulated(node);
+        if (current.revision() > 0 && current.simulated() != simulated) {
+            throw Refusal.of(Finding.error(
+                    "simulated_state",
+                    simulated
+                            ? "The history in " + state.path() + " is a real node's, and this service is simulated."
+                            : "The history in " + state.path()
+                                    + " was proved on the software NIC, and this service is real.",
+                    "Give each its own --state-dir."));
+        }
+        boolean ownFile = simulation.enabled() && files.conf().startsWith(state.path());
+        if (simulated && !ownFile && !publishing.allowSimulated()) {
+            throw Refusal.of(Finding.error(
+                    "simulated_state",
+                    "The devices are simulated, and real jobs may read " + files.conf() + ".",
+                    "Use --simulate with no belfry.publish.file, or set belfry.publish.allow-simulated=true."));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.belfry.apply;
+
+import dev.belfry.agent.Outcome;
+import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Site;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.findings.Severity;
+import dev.belfry.findings.Where;
+import dev.belfry.platform.Node;
+import dev.belfry.probe.Coverage;
+import dev.belfry.probe.Probe;
+import dev.belfry.probe.ProbeRequest;
+import dev.belfry.probe.Prober;
+import dev.belfry.revisions.Verify;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Transport;
+import dev.belfry.ucx.InstalledUcx;
+import dev.belfry.ucx.ReadBack;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Gathers the proof for candidate settings: the agent's probes, and UCX's reading of the staged file. */
+@Component
+class Verifier {
+    private final Prober prober;
+    private final InstalledUcx ucx;
+    private final Site site;
+
+    Verifier(Prober prober, InstalledUcx ucx, Site site) {
+        this.prober = prober;
+        this.ucx = ucx;
+        this.site = site;
+    }
+
+    /** A UCX can know the key and be built without the instruction, so explicit st64b always gets the full proof. */
+    static Verify needed(Settings candidate, ApplyRequest.Options options) {
+        if (options.force()) {
+            return Verify.NONE;
+        }
+        return candidate.variables().containsValue(BfCopyMode.ST64B.word()) ? Verify.FULL : options.verify();
+    }
+
+    /** Refuses unless the proof holds. {@code earlier} are the findings of validation. */
+    Proof prove(Settings candidate, @Nullable Node node, Verify verify, byte[] stagedFile, List<Finding> earlier) {
+        // ucx_info can take longer than all the probes, and needs no device, so it runs beside them.
+        CompletableFuture<ReadBack> reading = CompletableFuture.supplyAsync(
+                () -> ucx.readBack(stagedFile, candidate), task -> new Thread(task, "read-back").start());
+        List<Finding> findings = new ArrayList<>(earlier);
+        List<Probe> probes = List.of();
+        if (verify == Verify.NONE || node == null) {
+            findings.add(Finding.info("unverified", "No probe was run.", "Run belfry probe to prove these modes."));
+        } else {
+            Coverage coverage = verify == Verify.FULL ? Coverage.FULL : Coverage.QUICK;
+            Resolver resolver = new Resolver(candidate, node, site.threadMode());
+            probes = prober.untilFailure(ProbeRequest.plan(resolver, node.devices(), Transport.PROBED, coverage, null));
+            findings.addAll(judge(probes, candidate));
+        }
+        ReadBack readBack = reading.join();
+        findings.addAll(readBack.findings());
+        Refusal.onError(findings);
+        return new Proof(probes, readBack.transports(), findings, node);
+    }
+
+    private static List<Finding> judge(List<Probe> probes, Settings candidate) {
+        List<Finding> findings = new ArrayList<>();
+        for (Probe probe : probes) {
+            if (probe.outcome() == Outcome.FAILED) {
+                // Whatever severity the agent gave them, a failed probe stops the apply.
+                probe.findings().forEach(finding -> findings.add(finding.as(Severity.ERROR)));
+                return findings.isEmpty() ? List.of(Finding.internalError()) : findings;
+            }
+        }
+        if (probes.stream().noneMatch(Probe::passed)) {
+            findings.add(Prober.noDevice(probes));
+        }
+        for (Probe probe : probes) {
+            if (probe.outcome() == Outcome.INCONCLUSIVE) {
+                probe.findings().forEach(finding -> findings.add(finding.as(Severity.WARNING)));
+            }
+            boolean askedFor = candidate.transports().containsKey(probe.transport());
+            if (probe.outcome() == Outcome.INCONCLUSIVE || (probe.outcome() == Outcome.SKIPPED && askedFor)) {
+                findings.add(Finding.warning(
+                                "unverified",
+                                probe.transport().word() + " was not proved on " + probe.device() + ": "
+                                        + probe.reason(),
+                                "Run belfry probe once that has changed.")
+                        .at(Where.NODE.onTransport(probe.transport().word()).onDevice(probe.device())));
+            }
+        }
+        return findings.stream().distinct().toList();
+    }
+}

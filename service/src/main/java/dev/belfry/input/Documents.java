@@ -1,0 +1,120 @@
+package dev.belfry.input;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.findings.Where;
+import dev.belfry.text.Text;
+import java.io.StringReader;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** Reads YAML or JSON into a {@link Document}. No tag ever names a class. */
+public final class Documents {
+    public static final int DEPTH_MAX = 20;
+    public static final int ALIASES_MAX = 50;
+    public static final int VALUES_MAX = 100_000;
+
+    private int values;
+
+    private Documents() {}
+
+    public static Document read(byte[] bytes) {
+        String text = TypedText.decode(bytes).replace('\u00a0', ' ');
+        // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
+        text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
+        LoaderOptions limits = new LoaderOptions();
+        limits.setNestingDepthLimit(DEPTH_MAX);
+        limits.setMaxAliasesForCollections(ALIASES_MAX);
+        try {
+            return new Documents().only(new Yaml(limits).composeAll(new StringReader(text)));
+        } catch (MarkedYAMLException e) {
+            int line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
+            throw malformed(line, e.getProblem(), "Check the indentation (spaces only), quotes and brackets there.");
+        } catch (YAMLException e) {
+            throw malformed(null, Text.cause(e), limits());
+        }
+    }
+
+    private static String stripLineEnds(String text) {
+        return text.lines().map(String::stripTrailing).collect(Collectors.joining("\n"));
+    }
+
+    private Document only(Iterable<Node> roots) {
+        Document found = new Document.Nothing(1);
+        for (Node root : roots) {
+            Document next = convert(root, 0);
+            if (found instanceof Document.Nothing) {
+                found = next;
+            } else if (!(next instanceof Document.Nothing)) {
+                throw malformed(next.line(), "a second document starts here", "Keep one document in a file.");
+            }
+        }
+        return found;
+    }
+
+    private Document convert(Node node, int depth) {
+        int line = line(node);
+        if (depth > DEPTH_MAX || ++values > VALUES_MAX) {
+            throw malformed(line, "it is too deep or too long once its aliases are expanded", limits());
+        }
+        if (node instanceof MappingNode mapping) {
+            return mapping(mapping, depth);
+        } else if (node instanceof SequenceNode sequence) {
+            return new Document.Sequence(
+                    line,
+                    sequence.getValue().stream()
+                            .map(item -> convert(item, depth + 1))
+                            .toList());
+        }
+        return node.getTag().equals(Tag.NULL)
+                ? new Document.Nothing(line)
+                : new Document.Scalar(line, ((ScalarNode) node).getValue());
+    }
+
+    private Document mapping(MappingNode mapping, int depth) {
+        Map<String, Document.Entry> entries = new LinkedHashMap<>();
+        for (NodeTuple pair : mapping.getValue()) {
+            int line = line(pair.getKeyNode());
+            if (!(pair.getKeyNode() instanceof ScalarNode key)) {
+                throw malformed(line, "a key must be a plain word", "Write key: value.");
+            }
+            Document.Entry entry = new Document.Entry(line, key.getValue(), convert(pair.getValueNode(), depth + 1));
+            Document.Entry earlier = entries.put(entry.key().toLowerCase(Locale.ROOT), entry);
+            if (earlier != null) {
+                throw malformed(
+                        line, Text.quote(entry.key()) + " is already set on line " + earlier.line(), "Keep one.");
+            }
+        }
+        return new Document.Mapping(line(mapping), List.copyOf(entries.values()));
+    }
+
+    private static int line(Node node) {
+        return node.getStartMark().getLine() + 1;
+    }
+
+    private static String limits() {
+        return "Send text with at most %d levels, %d aliases and %d values."
+                .formatted(DEPTH_MAX, ALIASES_MAX, VALUES_MAX);
+    }
+
+    private static Refusal malformed(@Nullable Integer line, String problem, String fix) {
+        String message = "Cannot read this as YAML or JSON: " + Text.printable(problem) + ".";
+        return new Refusal(
+                Refusal.Kind.UNREADABLE,
+                Finding.error("malformed_line", message, fix).at(Where.NODE.atLine(line)));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.belfry.platform;
+
+import dev.belfry.agent.AgentInfo;
+import dev.belfry.agent.AgentStatus;
+import dev.belfry.agent.Cpu;
+import dev.belfry.agent.Device;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.ucx.UcxInstallation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The facts that decide what a setting does here. {@code simulated} comes from the devices. */
+public record Node(
+        String hostname,
+        boolean simulated,
+        String kernel,
+        long memlockBytes,
+        boolean shutUpBf,
+        Cpu cpu,
+        AgentInfo.@Nullable Libmlx5 libmlx5,
+        List<Device> devices,
+        UcxInstallation ucx,
+        AgentStatus agent) {
+    Node with(AgentStatus status) {
+        return new Node(hostname, simulated, kernel, memlockBytes, shutUpBf, cpu, libmlx5, devices, ucx, status);
+    }
+
+    /** The device called {@code name}, or all of them if it is null. Refuses an unknown name. */
+    public List<Device> select(@Nullable String name) {
+        List<Device> selected = devices.stream()
+                .filter(device -> name == null || device.name().equals(name))
+                .toList();
+        if (name != null && selected.isEmpty() && !devices.isEmpty()) {
+            throw Refusal.of(Finding.badValue(
+                    "device", name, devices.stream().map(Device::name).toList()));
+        }
+        return selected;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.belfry.probe;
+
+import dev.belfry.agent.Device;
+import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Site;
+import dev.belfry.findings.Refusal;
+import dev.belfry.platform.Node;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Slot;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** The modes that a run should use: those in force, unless its caller names others. */
+@Component
+public final class CurrentSettings {
+    private static final Set<String> IMPOSSIBLE = Set.of("st64b_unsupported", "blueflame_unavailable");
+
+    private final Revisions revisions;
+    private final Site site;
+
+    CurrentSettings(Revisions revisions, Site site) {
+        this.revisions = revisions;
+        this.site = site;
+    }
+
+    /** Refuses a named mode that cannot work on {@code devices}. The agent's own traffic is never thread-unsafe. */
+    public Resolver overriddenBy(
+            Node node, List<Device> devices, @Nullable MmioMode mmioMode, @Nullable BfCopyMode bfCopyMode) {
+        Settings named = new Settings(mmioMode, bfCopyMode, Map.of());
+        Refusal.onError(new Resolver(named, node, site.threadMode())
+                .effective().findings().stream()
+                        .filter(finding -> IMPOSSIBLE.contains(finding.code()))
+                        .filter(finding -> finding.where().device() == null
+                                || devices.stream()
+                                        .anyMatch(device -> device.name()
+                                                .equals(finding.where().device())))
+                        .toList());
+        Settings settings = revisions.current().settings();
+        for (Slot slot : Slot.ALL) {
+            if (named.get(new Slot(null, slot.key())).isPresent()) {
+                settings = settings.with(slot, named.get(slot).orElse(null));
+            }
+        }
+        return new Resolver(settings, node, site.threadMode());
+    }
+}

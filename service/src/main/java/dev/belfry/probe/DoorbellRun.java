@@ -1,0 +1,74 @@
+package dev.belfry.probe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.agent.Device;
+import dev.belfry.agent.Outcome;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.findings.Severity;
+import dev.belfry.input.Requests;
+import dev.belfry.platform.Node;
+import dev.belfry.runs.RunKind;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Transport;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** The {@code doorbell} run: probes the current settings, or the modes that the caller names. */
+@Component
+class DoorbellRun implements RunKind {
+    static final int MESSAGES_MAX = 10_000_000;
+
+    record Parameters(
+            @Nullable String device,
+            @Nullable Transport transport,
+            @Nullable MmioMode mmioMode,
+            @Nullable BfCopyMode bfCopyMode,
+            @Nullable Coverage coverage,
+            @Nullable Long messages) {}
+
+    private final Prober prober;
+    private final CurrentSettings current;
+
+    DoorbellRun(Prober prober, CurrentSettings current) {
+        this.prober = prober;
+        this.current = current;
+    }
+
+    @Override
+    public String name() {
+        return "doorbell";
+    }
+
+    @Override
+    public Task prepare(JsonNode request, Node node) {
+        Parameters asked = Requests.bind(request, Parameters.class);
+        if (asked.transport() == Transport.RC_GDA) {
+            throw Refusal.of(Finding.error(
+                    "bad_value",
+                    "rc_gda posts from a GPU, so the agent cannot probe it.",
+                    "Probe rc_mlx5 with mmioMode db, the same doorbell from the CPU."));
+        }
+        List<Transport> transports = asked.transport() == null ? Transport.PROBED : List.of(asked.transport());
+        List<Device> devices = node.select(asked.device());
+        List<ProbeRequest> plan = ProbeRequest.plan(
+                current.overriddenBy(node, devices, asked.mmioMode(), asked.bfCopyMode()),
+                devices,
+                transports,
+                requireNonNullElse(asked.coverage(), Coverage.QUICK),
+                asked.messages() == null ? null : Requests.within("messages", asked.messages(), 1, MESSAGES_MAX));
+        return progress -> verdict(prober.all(plan, progress));
+    }
+
+    private static Verdict verdict(List<Probe> probes) {
+        Outcome outcome = Outcome.of(probes.stream().map(Probe::outcome));
+        List<Finding> findings = outcome == Outcome.SKIPPED
+                ? List.of(Prober.noDevice(probes).as(Severity.WARNING))
+                : probes.stream().flatMap(probe -> probe.findings().stream()).toList();
+        return new Verdict(outcome, findings, DoorbellReport.of(probes));
+    }
+}

@@ -1,0 +1,48 @@
+package dev.belfry.probe;
+
+import dev.belfry.agent.Latency;
+import dev.belfry.agent.Outcome;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Where;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Transport;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the agent did for one {@link ProbeRequest}. Also published as an event.
+ *
+ * @param mmioMode the mode that the queue really had, or the one asked for if no queue was made
+ * @param reason why it did not pass
+ */
+public record Probe(
+        Outcome outcome,
+        @Nullable String reason,
+        boolean simulated,
+        String device,
+        @Nullable Integer port,
+        Transport transport,
+        MmioMode mmioMode,
+        BfCopyMode bfCopyMode,
+        Coverage coverage,
+        long posted,
+        long completed,
+        long doorbells,
+        long blueflamePosts,
+        long errors,
+        long bytesChecked,
+        long durationNs,
+        @Nullable Double postCostNs,
+        @Nullable Double messagesPerSecond,
+        @Nullable Latency latency,
+        List<Finding> findings) {
+    public Probe {
+        Where where = Where.NODE.onTransport(transport.word()).onDevice(device);
+        findings = findings.stream().map(finding -> finding.at(where)).toList();
+    }
+
+    public boolean passed() {
+        return outcome == Outcome.PASSED;
+    }
+}

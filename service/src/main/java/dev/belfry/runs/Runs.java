@@ -1,0 +1,193 @@
+package dev.belfry.runs;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
+import dev.belfry.text.Text;
+import java.time.Clock;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Queues runs, and carries them out one at a time so that they do not disturb each other's timings. */
+@Component
+public final class Runs {
+    static final int QUEUE_MAX = 32;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
+
+    private final Map<String, RunKind> kinds = new TreeMap<>();
+    private final Map<Long, Active> active = new ConcurrentHashMap<>();
+    private final ThreadPoolExecutor executor = new ThreadPoolExecutor(
+            1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(QUEUE_MAX), task -> new Thread(task, "runs"));
+    private final RunStore store;
+    private final Platform platform;
+    private final ApplicationEventPublisher events;
+    private final Clock clock;
+
+    Runs(List<RunKind> kinds, RunStore store, Platform platform, ApplicationEventPublisher events, Clock clock) {
+        kinds.forEach(kind -> this.kinds.put(kind.name(), kind));
+        this.store = store;
+        this.platform = platform;
+        this.events = events;
+        this.clock = clock;
+        store.unfinished().forEach(run -> store.save(cancelled(run, "The service stopped during this run.")));
+    }
+
+    /** Queues the run that {@code request} describes, or refuses it at once. */
+    public Run start(ObjectNode request, String author) {
+        String name = request.path("kind").asString("").toLowerCase(Locale.ROOT);
+        RunKind kind = kinds.get(name);
+        if (kind == null) {
+            throw Refusal.of(Finding.badValue("kind", name, kinds.keySet()));
+        }
+        requireRoom();
+        Node node = platform.inspect();
+        RunKind.Task task = kind.prepare(request.deepCopy().without("kind"), node);
+        synchronized (this) {
+            requireRoom();
+            Run run = new Run(
+                    store.nextId(),
+                    name,
+                    Run.State.QUEUED,
+                    null,
+                    node.simulated(),
+                    0,
+                    author,
+                    clock.instant(),
+                    null,
+                    List.of(),
+                    null);
+            store.save(run);
+            Active queued = new Active(run, task);
+            active.put(run.id(), queued);
+            executor.execute(queued.work);
+            return run;
+        }
+    }
+
+    public Run get(long id) {
+        Active running = active.get(id);
+        return running != null ? running.run : store.find(id).orElseThrow(() -> notFound(id));
+    }
+
+    /** The run once it has ended. */
+    public Run await(long id) {
+        Active running = active.get(id);
+        return running != null ? running.ended.join() : get(id);
+    }
+
+    Run cancel(long id) {
+        Active running = active.get(id);
+        if (running != null) {
+            running.cancel("The run was cancelled.");
+        }
+        return await(id);
+    }
+
+    List<Run> before(long id, int limit) {
+        return store.before(id, limit).stream()
+                .map(run -> run.ended() ? run : get(run.id()))
+                .toList();
+    }
+
+    /** Before the web server stops, which would wait for callers who are waiting for runs. */
+    @EventListener(ContextClosedEvent.class)
+    void stop() {
+        active.values().forEach(running -> running.cancel("The service stopped during this run."));
+        executor.shutdownNow();
+    }
+
+    private void requireRoom() {
+        if (active.size() >= QUEUE_MAX || executor.isShutdown()) {
+            throw new Refusal(
+                    Refusal.Kind.BUSY,
+                    Finding.error(
+                            "busy", QUEUE_MAX + " runs are already waiting.", "Try again shortly, or cancel some."));
+        }
+    }
+
+    private Run cancelled(Run run, String why) {
+        Finding finding = Finding.info("cancelled", why, "Start it again for a result.");
+        return run.end(Run.State.CANCELLED, RunKind.Verdict.inconclusive(List.of(finding)), clock.instant());
+    }
+
+    private static Refusal notFound(long id) {
+        return new Refusal(
+                Refusal.Kind.NOT_FOUND,
+                Finding.error(
+                        "not_found", "There is no run " + id + ".", "Only the last " + RunStore.KEPT + " are kept."));
+    }
+
+    private final class Active {
+        private final CompletableFuture<Run> ended = new CompletableFuture<>();
+        private final FutureTask<Boolean> work;
+        private volatile Run run;
+
+        Active(Run run, RunKind.Task task) {
+            this.run = run;
+            this.work = new FutureTask<>(() -> carryOut(task), true);
+        }
+
+        private void carryOut(RunKind.Task task) {
+            RunKind.Verdict verdict;
+            try {
+                advance(0);
+                verdict = task.run(this::advance);
+            } catch (CancellationException e) {
+                return;
+            } catch (Refusal refusal) {
+                verdict = RunKind.Verdict.inconclusive(refusal.findings());
+            } catch (RuntimeException e) {
+                LOG.error("Run {} failed unexpectedly", run.id(), e);
+                verdict = RunKind.Verdict.inconclusive(List.of(Finding.internalError()));
+            }
+            end(run.end(Run.State.FINISHED, verdict, clock.instant()));
+        }
+
+        private synchronized void advance(double done) {
+            if (!run.ended()) {
+                run = run.running(Math.min(1, Math.max(run.progress(), done)));
+            }
+        }
+
+        synchronized void cancel(String why) {
+            executor.remove(work);
+            end(cancelled(run, why));
+            work.cancel(true);
+        }
+
+        private synchronized void end(Run last) {
+            if (run.ended()) {
+                return;
+            }
+            run = last;
+            try {
+                events.publishEvent(last);
+                store.save(last);
+            } catch (DataAccessException e) {
+                LOG.error("Could not record run {}: {}", last.id(), Text.cause(e.getMostSpecificCause()));
+            } finally {
+                active.remove(last.id());
+                ended.complete(last);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.belfry.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.input.TypedText;
+import dev.belfry.state.StateDirectory;
+import dev.belfry.state.WholeFile;
+import dev.belfry.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** The token files. They are read on each request, so replacing one rotates it with no restart. */
+@Component
+public final class Tokens {
+    private static final int CHARS_MIN = 16;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final Path directory;
+    private final boolean managedElsewhere;
+
+    Tokens(SecurityProperties properties, StateDirectory state) {
+        managedElsewhere = !properties.tokenDir().isEmpty();
+        directory = managedElsewhere ? Path.of(properties.tokenDir()) : state.path();
+        for (Role role : Role.values()) {
+            if (!managedElsewhere && !Files.exists(file(role))) {
+                rotate(role);
+            } else if (read(role).isEmpty()) {
+                throw Refusal.of(Finding.error(
+                        "state_unusable",
+                        file(role) + " cannot be read, or holds fewer than " + CHARS_MIN + " characters.",
+                        "Put a long random token in it. In the state directory, delete it to have one made."));
+            }
+        }
+    }
+
+    public Path file(Role role) {
+        return directory.resolve(role.fileName());
+    }
+
+    /** The reader is tried first, so that one token in both files gives the lesser role. */
+    Optional<Role> roleOf(String presented) {
+        return Stream.of(Role.READER, Role.ADMIN)
+                .filter(role -> read(role)
+                        .filter(token -> MessageDigest.isEqual(presented.getBytes(UTF_8), token.getBytes(UTF_8)))
+                        .isPresent())
+                .findFirst();
+    }
+
+    synchronized String rotate(Role role) {
+        if (managedElsewhere) {
+            throw Refusal.of(Finding.error(
+                    "tokens_managed",
+                    "The tokens in " + directory + " are managed outside Belfry.",
+                    "Replace " + role.fileName() + " there. It takes effect at once."));
+        }
+        byte[] secret = new byte[32];
+        RANDOM.nextBytes(secret);
+        String token = HexFormat.of().formatHex(secret);
+        try {
+            WholeFile.write(file(role), (token + "\n").getBytes(UTF_8), WholeFile.PRIVATE);
+        } catch (IOException e) {
+            throw Refusal.of(Finding.error(
+                    "state_unusable",
+                    "Cannot write " + file(role) + ": " + Text.cause(e) + ".",
+                    "Make the state directory writable, with free space."));
+        }
+        return token;
+    }
+
+    private Optional<String> read(Role role) {
+        try {
+            return Optional.of(TypedText.decode(TypedText.readBytes(file(role))).strip())
+                    .filter(token -> token.length() >= CHARS_MIN);
+        } catch (Refusal unreadable) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.belfry.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.security.Role;
+import dev.belfry.security.Tokens;
+import dev.belfry.state.Simulation;
+import dev.belfry.state.StateDirectory;
+import dev.belfry.state.StateLocations;
+import dev.belfry.state.WholeFile;
+import java.io.IOException;
+import java.net.InetAddress;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.boot.web.server.Ssl;
+import org.springframework.boot.web.server.autoconfigure.ServerProperties;
+import org.springframework.context.event.EventListener;
+import org.springframework.stereotype.Component;
+
+/** Tells people and commands where the service is, once it is ready. */
+@Component
+class Announcement {
+    private final StateDirectory state;
+    private final ServerProperties server;
+    private final Simulation simulation;
+    private final Tokens tokens;
+    private final PublishedFiles files;
+
+    Announcement(
+            StateDirectory state, ServerProperties server, Simulation simulation, Tokens tokens, PublishedFiles files) {
+        this.state = state;
+        this.server = server;
+        this.simulation = simulation;
+        this.tokens = tokens;
+        this.files = files;
+    }
+
+    @EventListener
+    void announce(ApplicationReadyEvent ready) throws IOException {
+        String url = (Ssl.isEnabled(server.getSsl()) ? "https://" : "http://") + host() + ":"
+                + ready.getApplicationContext().getEnvironment().getRequiredProperty("local.server.port");
+        WholeFile.write(state.resolve(StateLocations.URL_FILE), (url + "\n").getBytes(UTF_8), WholeFile.READABLE);
+        System.out.printf(
+                """
+
+                Belfry is serving %s%s
+                  token      %s
+                  publishes  %s
+                Try:
+                  belfry status
+                  belfry config set --mmio-mode bf_post_mt
+                  belfry config set --transport rc_mlx5 --mmio-mode db
+
+                """,
+                url,
+                simulation.enabled() ? " on the software NIC (simulated " + simulation.profile() + ")" : "",
+                tokens.file(Role.ADMIN),
+                files.conf());
+    }
+
+    private String host() {
+        InetAddress address = server.getAddress();
+        if (address == null || address.isAnyLocalAddress()) {
+            return "127.0.0.1";
+        }
+        return address instanceof java.net.Inet6Address
+                ? "[" + address.getHostAddress() + "]"
+                : address.getHostAddress();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.belfry.ucx;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Where;
+import dev.belfry.settings.Key;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Transport;
+import dev.belfry.text.Text;
+import dev.belfry.text.Word;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What {@code ucx_info -c} printed for each transport, beside what the settings ask for. */
+public record ReadBack(Map<Transport, Reading> transports, List<Finding> findings) {
+    public enum Status implements Word {
+        CONFIRMED,
+        DIFFERS,
+        NOT_OBSERVABLE
+    }
+
+    public record Reading(Status status, String detail) {}
+
+    static ReadBack unobserved(String reason, List<Finding> findings) {
+        Map<Transport, Reading> transports = new EnumMap<>(Transport.class);
+        Stream.of(Transport.values()).forEach(each -> transports.put(each, new Reading(Status.NOT_OBSERVABLE, reason)));
+        return new ReadBack(transports, findings);
+    }
+
+    /** On a bad value ucx_info prints an error, leaves the transport out, and exits 0. */
+    static ReadBack of(String output, Settings settings) {
+        List<Finding> findings = new ArrayList<>();
+        Pattern.compile("Invalid value for \\w*(?:MMIO_MODE|BF_COPY_MODE)\\b.*")
+                .matcher(output)
+                .results()
+                .map(error -> Finding.error(
+                        "unsupported_by_ucx",
+                        "The installed UCX rejects the file, so jobs would fail: " + Text.printable(error.group()),
+                        "Use a value that it accepts, or a newer UCX (db_lock needs 1.14)."))
+                .distinct()
+                .forEach(findings::add);
+        Map<Transport, Reading> transports = new EnumMap<>(Transport.class);
+        for (Transport transport : Transport.values()) {
+            Reading reading = Stream.of(Key.values())
+                    .map(key -> read(output, settings, transport, key))
+                    .min(Comparator.comparing((Reading each) -> each.status() != Status.DIFFERS)
+                            .thenComparing(Reading::status))
+                    .orElseThrow();
+            transports.put(transport, reading);
+            if (reading.status() == Status.DIFFERS) {
+                findings.add(Finding.error(
+                                "shadowed",
+                                transport.word() + ": " + reading.detail() + ".",
+                                "Remove the more specific line from the ucx.conf files that UCX reads.")
+                        .at(Where.NODE.onTransport(transport.word())));
+            }
+        }
+        return new ReadBack(transports, List.copyOf(findings));
+    }
+
+    private static Reading read(String output, Settings settings, Transport transport, Key key) {
+        String variable = key.variable(transport.name());
+        Matcher printed = Pattern.compile("(?m)^" + variable + "=(\\w+)").matcher(output);
+        String wanted = settings.deciding(transport, key)
+                .flatMap(settings::get)
+                .map(Word::word)
+                .orElse(null);
+        if (!printed.find()) {
+            return new Reading(Status.NOT_OBSERVABLE, "this UCX does not print " + variable);
+        } else if (wanted == null) {
+            return new Reading(Status.NOT_OBSERVABLE, "nothing is published for it");
+        } else if (!wanted.equals(printed.group(1))) {
+            return new Reading(Status.DIFFERS, "UCX would use " + printed.group() + ", not " + wanted);
+        }
+        return wanted.equals("auto")
+                ? new Reading(Status.NOT_OBSERVABLE, "a published auto looks the same as an unread file")
+                : new Reading(Status.CONFIRMED, printed.group());
+    }
+}

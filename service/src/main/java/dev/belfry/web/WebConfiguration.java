@@ -1,0 +1,45 @@
+package dev.belfry.web;
+
+import dev.belfry.text.Json;
+import dev.belfry.text.Word;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.convert.converter.Converter;
+import org.springframework.core.convert.converter.ConverterFactory;
+import org.springframework.format.FormatterRegistry;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import tools.jackson.databind.json.JsonMapper;
+
+@Configuration(proxyBeanMethods = false)
+class WebConfiguration implements WebMvcConfigurer {
+    @Bean
+    JsonMapper jsonMapper() {
+        return Json.MAPPER;
+    }
+
+    /** A body is never a form, even when {@code curl -d} labels it as one. */
+    @Bean
+    TomcatConnectorCustomizer noForms() {
+        return connector -> connector.setParseBodyMethods("");
+    }
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(new KnownParameters()).addPathPatterns("/api/**");
+    }
+
+    @Override
+    public void addFormatters(FormatterRegistry registry) {
+        registry.addConverterFactory(new Words());
+    }
+
+    /** Reads a {@link Word} in any letter case. Unlike Spring's own, it does not take "" for "not given". */
+    private static final class Words implements ConverterFactory<String, Word> {
+        @Override
+        public <T extends Word> Converter<String, T> getConverter(Class<T> type) {
+            return text -> Word.find(type, text).orElseThrow(IllegalArgumentException::new);
+        }
+    }
+}

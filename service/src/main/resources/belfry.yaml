@@ -1,0 +1,32 @@
+server:
+  address: 127.0.0.1
+  port: 9476
+  max-http-request-header-size: 16KB
+  tomcat:
+    connection-timeout: 20s
+    threads:
+      min-spare: 2
+
+spring:
+  application.name: belfry
+  main:
+    banner-mode: "off"
+    log-startup-info: false
+  mvc.formcontent.filter.enabled: false
+  servlet.multipart.enabled: false
+  web.resources.add-mappings: false
+
+management:
+  endpoints.web.exposure.include: health,prometheus
+  endpoint.health:
+    show-details: when-authorized
+    probes.enabled: true
+
+logging:
+  pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %msg%n"
+  level:
+    root: warn
+    dev.belfry: info
+    org.springdoc: error
+    # It repeats, with every bean's name, what the failure report says in plain words.
+    org.springframework.boot.web.server.servlet.context: error

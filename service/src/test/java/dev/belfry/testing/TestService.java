@@ -1,0 +1,93 @@
+package dev.belfry.testing;
+
+import dev.belfry.serve.BelfryService;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * The real application in this JVM, with its real agent on the software NIC, a free port and a new state directory.
+ * Register one in a static field to share it within a class, or {@link #start} one in a try block.
+ */
+public final class TestService implements BeforeAllCallback, AfterAllCallback, AutoCloseable {
+    private final List<String> arguments;
+    private ConfigurableApplicationContext context;
+    private Path root;
+
+    /** Arguments of {@code belfry serve}. They override the defaults: simulated, with no UCX and no canary. */
+    public TestService(String... arguments) {
+        this.arguments = List.of(arguments);
+    }
+
+    public TestService start(String... more) {
+        try {
+            root = root == null ? Files.createTempDirectory("belfry-test") : root;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        List<String> line = new ArrayList<>(List.of(
+                "--simulate",
+                "--port=0",
+                "--state-dir=" + stateDir(),
+                "--belfry.home=" + Tools.STAGE,
+                "--belfry.ucx.info=none",
+                "--belfry.canary.enabled=false",
+                "--belfry.agent.handshake-timeout=30s"));
+        line.addAll(arguments);
+        line.addAll(List.of(more));
+        context = BelfryService.start(line.toArray(String[]::new));
+        return this;
+    }
+
+    /** Keeps the state directory, for another {@link #start}. */
+    public void stop() {
+        if (context != null) {
+            context.close();
+            context = null;
+        }
+    }
+
+    public Path stateDir() {
+        return root.resolve("state");
+    }
+
+    public Path publishedFile() {
+        return stateDir().resolve("ucx/ucx.conf");
+    }
+
+    public Api admin() {
+        return Api.admin(stateDir());
+    }
+
+    public Api reader() {
+        return admin().withToken(Api.read(stateDir().resolve("reader.token")));
+    }
+
+    public <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext ignored) {
+        start();
+    }
+
+    @Override
+    public void afterAll(ExtensionContext ignored) throws IOException {
+        close();
+    }
+
+    @Override
+    public void close() throws IOException {
+        stop();
+        FileSystemUtils.deleteRecursively(root);
+    }
+}
