@@ -1,0 +1,58 @@
+package dev.belfry.status;
+
+import dev.belfry.agent.Agent;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.revisions.Revision;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.state.Simulation;
+import io.swagger.v3.oas.annotations.Operation;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+class StatusController {
+    private final StandingFindings standing;
+    private final Revisions revisions;
+    private final Platform platform;
+    private final Agent agent;
+    private final PublishedFiles files;
+    private final Simulation simulation;
+
+    StatusController(
+            StandingFindings standing,
+            Revisions revisions,
+            Platform platform,
+            Agent agent,
+            PublishedFiles files,
+            Simulation simulation) {
+        this.standing = standing;
+        this.revisions = revisions;
+        this.platform = platform;
+        this.agent = agent;
+        this.files = files;
+        this.simulation = simulation;
+    }
+
+    @Operation(summary = "The revision in force, the node and its standing findings, without waiting for the agent")
+    @GetMapping("/api/v1/status")
+    Status status() {
+        Revision current = revisions.current();
+        Node node = platform.lastKnown().orElse(null);
+        return new Status(
+                simulation.enabled() || (node != null && node.simulated()),
+                current.revision(),
+                current.settingsDigest(),
+                current.settings(),
+                current.createdAt(),
+                current.author(),
+                current.verified(),
+                files.conf().toString(),
+                standing.drifted(),
+                agent.status(),
+                node,
+                standing.all(),
+                standing.reports());
+    }
+}
