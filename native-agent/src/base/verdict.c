@@ -1,0 +1,98 @@
+#include "base/verdict.h"
+
+enum outcome {
+    PASSED,
+    FAILED,
+    SKIPPED,
+    INCONCLUSIVE,
+};
+
+static const char *const OUTCOME_NAMES[] = {"passed", "failed", "skipped", "inconclusive"};
+
+static const struct {
+    enum outcome outcome;
+    const char *code;
+    const char *fix;
+} FINDINGS[] = {
+    [FINDING_NONE] = {PASSED, NULL, NULL},
+    [FINDING_SKIPPED] = {SKIPPED, NULL, NULL},
+    [FINDING_DOORBELL_LOST] = {FAILED, "doorbell_lost",
+                               "Probe again with bfCopyMode generic, then with mmioMode db, to "
+                               "find which kind of store is lost. If all are, look for mlx5 "
+                               "errors in the kernel log."},
+    [FINDING_PAYLOAD_MISMATCH] = {FAILED, "payload_mismatch",
+                                  "Keep jobs off this mode on this node. If mmioMode db corrupts "
+                                  "data too, suspect the card, its firmware or the host's memory."},
+    [FINDING_COMPLETION_ERROR] = {FAILED, "completion_error",
+                                  "Look for mlx5 and IOMMU errors in the kernel log, and probe "
+                                  "with mmioMode db to see whether the mode matters."},
+    [FINDING_COMPLETION_NOT_REQUESTED] = {FAILED, "completion_not_requested",
+                                          "Set 0x08 in the flags of each WQE that the CPU waits "
+                                          "for."},
+    [FINDING_MISALIGNED_ATOMIC] = {FAILED, "misaligned_atomic",
+                                   "Give an offset that is a multiple of 8."},
+    [FINDING_WORKER_CRASHED] = {FAILED, "worker_crashed",
+                                "SIGBUS or SIGILL with st64b means that this CPU or mapping does "
+                                "not take the instruction: use bfCopyMode generic. Otherwise see "
+                                "the agent's log and the kernel's."},
+    [FINDING_NO_DEVICE] = {FAILED, "no_device",
+                           "Check that ibv_devices lists the card, that mlx5_ib is loaded and "
+                           "that the agent can see /dev/infiniband."},
+    [FINDING_ST64B_UNSUPPORTED] = {FAILED, "st64b_unsupported",
+                                   "Use bfCopyMode auto, which picks st64b only where it works."},
+    [FINDING_BLUEFLAME_UNAVAILABLE] = {FAILED, "blueflame_unavailable",
+                                       "Use mmioMode auto, db or db_lock."},
+    [FINDING_PORT_DOWN] = {INCONCLUSIVE, "port_down",
+                           "Check the cable, the switch and the subnet manager, then run again."},
+    [FINDING_UAR_EXHAUSTED] = {INCONCLUSIVE, "uar_exhausted",
+                               "Run again when fewer processes hold the device, or raise the "
+                               "firmware's PF_LOG_BAR_SIZE."},
+    [FINDING_MEMLOCK_LIMIT] = {INCONCLUSIVE, "memlock_limit",
+                               "Raise the agent's limit: LimitMEMLOCK=infinity under systemd, or "
+                               "ulimit -l unlimited."},
+    [FINDING_SETUP_FAILED] = {INCONCLUSIVE, "setup_failed",
+                              "Check that ibv_devinfo and ibv_rc_pingpong work for the agent's "
+                              "user, and see the kernel log."},
+    [FINDING_RUN_TIMEOUT] = {INCONCLUSIVE, "run_timeout", "Give a longer timeout, or less work."},
+    [FINDING_CONTROL_FAILED] = {INCONCLUSIVE, "control_failed",
+                                "Disregard the shares: the NOP test does not hold on this device."},
+};
+
+void verdict_record(struct verdict *verdict, enum finding finding, const char *format, ...)
+{
+    if (!verdict_passed(verdict)) {
+        return;
+    }
+    verdict->finding = finding;
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(verdict->reason, sizeof verdict->reason, format, arguments);
+    va_end(arguments);
+}
+
+void verdict_merge(struct verdict *whole, const struct verdict *part)
+{
+    if (verdict_passed(whole)) {
+        *whole = *part;
+    }
+}
+
+const char *verdict_outcome(const struct verdict *verdict)
+{
+    return OUTCOME_NAMES[FINDINGS[verdict->finding].outcome];
+}
+
+void verdict_describe(const struct verdict *verdict, json_t *result)
+{
+    json_t *findings = json_array();
+    const char *code = FINDINGS[verdict->finding].code;
+    if (code != NULL) {
+        const char *severity = FINDINGS[verdict->finding].outcome == FAILED ? "error" : "warning";
+        json_array_append_new(findings, json_pack("{ss ss ss ss}", "code", code, "severity",
+                                                  severity, "message", verdict->reason, "fix",
+                                                  FINDINGS[verdict->finding].fix));
+    }
+    json_object_update_new(
+        result, json_pack("{ss ss? so}", "outcome", verdict_outcome(verdict), "reason",
+                          verdict_passed(verdict) ? NULL : verdict->reason, "findings", findings));
+}

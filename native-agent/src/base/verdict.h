@@ -1,0 +1,52 @@
+/* How a run ended. It starts as passed, and the first thing that goes wrong decides it. */
+#pragma once
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum finding {
+    FINDING_NONE,
+    FINDING_SKIPPED, /* gives a reason, and is not listed as a finding */
+    FINDING_DOORBELL_LOST,
+    FINDING_PAYLOAD_MISMATCH,
+    FINDING_COMPLETION_ERROR,
+    FINDING_COMPLETION_NOT_REQUESTED,
+    FINDING_MISALIGNED_ATOMIC,
+    FINDING_WORKER_CRASHED,
+    FINDING_NO_DEVICE,
+    FINDING_ST64B_UNSUPPORTED,
+    FINDING_BLUEFLAME_UNAVAILABLE,
+    FINDING_PORT_DOWN,
+    FINDING_UAR_EXHAUSTED,
+    FINDING_MEMLOCK_LIMIT,
+    FINDING_SETUP_FAILED,
+    FINDING_RUN_TIMEOUT,
+    FINDING_CONTROL_FAILED,
+};
+
+struct verdict {
+    enum finding finding;
+    char reason[512];
+};
+
+void verdict_record(struct verdict *verdict, enum finding finding, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* For `return FAIL(...)` in a function that returns whether it succeeded. */
+#define FAIL(verdict, finding, ...) (verdict_record(verdict, finding, __VA_ARGS__), false)
+#define SKIP(verdict, ...) FAIL(verdict, FINDING_SKIPPED, __VA_ARGS__)
+
+static inline bool verdict_passed(const struct verdict *verdict)
+{
+    return verdict->finding == FINDING_NONE;
+}
+
+/* Takes over what went wrong in `part`, unless something had gone wrong already. */
+void verdict_merge(struct verdict *whole, const struct verdict *part);
+
+const char *verdict_outcome(const struct verdict *verdict);
+
+/* Sets `outcome`, `reason` and `findings`. */
+void verdict_describe(const struct verdict *verdict, json_t *result);

@@ -1,0 +1,36 @@
+#include "base/wait.h"
+
+#include <time.h>
+
+/* A card answers well inside the spin, so its timings never include a sleep. */
+#define SPIN_NS (50 * NS_PER_US)
+#define NAP_NS (10 * NS_PER_US)
+#define LONGEST_COUNTED_GAP_NS (50 * NS_PER_MS)
+
+uint64_t clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+void wait_account(struct wait *wait, uint64_t now_ns)
+{
+    if (wait->last_ns != 0) {
+        uint64_t gap_ns = now_ns - wait->last_ns;
+        wait->waited_ns += gap_ns < LONGEST_COUNTED_GAP_NS ? gap_ns : LONGEST_COUNTED_GAP_NS;
+    }
+    wait->last_ns = now_ns;
+}
+
+bool wait_continue(struct wait *wait)
+{
+    if (wait->waited_ns >= WAIT_LIMIT_MS * NS_PER_MS) {
+        return false;
+    }
+    wait_account(wait, clock_ns());
+    if (wait->waited_ns > SPIN_NS) {
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    }
+    return true;
+}

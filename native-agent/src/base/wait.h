@@ -1,0 +1,34 @@
+/* The clock, and the one way in which the agent waits for a device:
+ *
+ *     struct wait wait = {0};
+ *     do {
+ *         if (poll()) ...
+ *     } while (wait_continue(&wait));
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+
+enum {
+    WAIT_LIMIT_MS = 1000
+};
+
+struct wait {
+    uint64_t last_ns;
+    uint64_t waited_ns;
+};
+
+uint64_t clock_ns(void);
+
+/* Counts the time up to `now_ns` as waited. Time for which the process was kept off the CPU is
+ * mostly left out, since a frozen worker is no evidence against the device. */
+void wait_account(struct wait *wait, uint64_t now_ns);
+
+/* Spins at first, then sleeps between polls. False once the limit has passed, and never before the
+ * caller has polled once more after that. */
+bool wait_continue(struct wait *wait);

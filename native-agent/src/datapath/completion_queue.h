@@ -1,0 +1,35 @@
+/* Reads a send queue's CQEs. */
+#pragma once
+
+#include <infiniband/mlx5dv.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct completion_queue {
+    const uint8_t *ring;
+    volatile __be32 *record;
+    uint32_t entries;
+    uint32_t stride;
+    uint32_t consumer;
+};
+
+struct completion {
+    uint16_t wqe_counter;
+    uint8_t opcode;
+    uint8_t wqe_opcode;
+    uint8_t syndrome; /* this and the next mean something only in an error CQE */
+    uint8_t vendor_syndrome;
+};
+
+void completion_queue_init(struct completion_queue *queue, const struct mlx5dv_cq *layout);
+
+/* Takes the next CQE and gives its slot back to the NIC. False when there is none yet. */
+bool completion_queue_poll(struct completion_queue *queue, struct completion *completion);
+
+static inline bool completion_succeeded(const struct completion *completion)
+{
+    return completion->opcode == MLX5_CQE_REQ;
+}
+
+/* What went wrong, in words. */
+void completion_describe(const struct completion *completion, char *out, size_t size);

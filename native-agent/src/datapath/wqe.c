@@ -1,0 +1,192 @@
+#include "datapath/wqe.h"
+
+#include "datapath/wqe_writer.h"
+
+#include <stdalign.h>
+
+enum {
+    INLINE_HEADER_BYTES = 4,
+    MASKED_4_BYTE_MODIFIER = 0x08,
+    MASKED_8_BYTE_MODIFIER = 0x09,
+};
+
+/* An empty transfer has no data segment, since a length of 0 there means 2 GiB. */
+static ALWAYS_INLINE uint32_t inline_segments(size_t length)
+{
+    return length == 0 ? 0 : wqe_segments_for(INLINE_HEADER_BYTES + length);
+}
+
+static ALWAYS_INLINE void add_inline(struct wqe_writer *writer, const uint8_t *data, size_t length)
+{
+    if (length == 0) {
+        return;
+    }
+    uint8_t *header = wqe_segment(writer);
+    uint8_t *payload = header + INLINE_HEADER_BYTES;
+    size_t room = (size_t)(writer->queue->ring_end - payload);
+    wqe_store_be32(header, (uint32_t)length | MLX5_INLINE_SEG);
+    if (length <= room) {
+        memcpy(payload, data, length);
+    } else {
+        memcpy(payload, data, room);
+        memcpy(writer->queue->ring, data + room, length - room);
+    }
+}
+
+bool wqe_post_send_inline(struct send_queue *queue, const void *data, uint32_t length,
+                          uint8_t flags)
+{
+    struct wqe_writer writer;
+    struct wqe_control control = {.opcode = MLX5_OPCODE_SEND, .flags = flags};
+    if (!wqe_begin(&writer, queue, control, inline_segments(length))) {
+        return false;
+    }
+    add_inline(&writer, data, length);
+    return wqe_finish(&writer);
+}
+
+static __attribute__((noinline)) bool write_inline_anywhere(struct send_queue *queue,
+                                                            const void *data, size_t length,
+                                                            struct remote to, uint8_t flags)
+{
+    struct wqe_writer writer;
+    struct wqe_control control = {.opcode = MLX5_OPCODE_RDMA_WRITE, .flags = flags};
+    if (!wqe_begin(&writer, queue, control, 1 + inline_segments(length))) {
+        return false;
+    }
+    wqe_add_remote(&writer, to);
+    add_inline(&writer, data, length);
+    return wqe_finish(&writer);
+}
+
+/* 1 to 32 bytes, as two overlapping moves: a call to memcpy would cost more than the WQE. */
+static ALWAYS_INLINE void copy_short(uint8_t *to, const uint8_t *from, size_t length)
+{
+    if (length > 16) {
+        memcpy(to, from, 16);
+        memcpy(to + length - 16, from + length - 16, 16);
+    } else if (length >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + length - 8, from + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + length - 4, from + length - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[length / 2] = from[length / 2];
+        to[length - 1] = from[length - 1];
+    }
+}
+
+/* A write that fits one block cannot wrap, and is the case in which the cost of a post matters. */
+bool wqe_post_write_inline(struct send_queue *queue, const void *data, size_t length,
+                           struct remote to, uint8_t flags)
+{
+    uint64_t index = queue->producer;
+    if (__builtin_expect(length - 1 >= queue->first_block_bytes || index >= queue->limit, 0)) {
+        return write_inline_anywhere(queue, data, length, to, flags);
+    }
+    enum {
+        INLINE_OFFSET = 2 * SEGMENT_BYTES,
+        PAYLOAD_OFFSET = INLINE_OFFSET + INLINE_HEADER_BYTES
+    };
+    uint8_t *wqe = send_queue_block(queue, index);
+    struct wqe_control control = {.opcode = MLX5_OPCODE_RDMA_WRITE, .flags = flags};
+    wqe_store_remote(wqe + SEGMENT_BYTES, to);
+    wqe_store_control(wqe, queue, (uint16_t)index, control,
+                      wqe_segments_for(PAYLOAD_OFFSET + length));
+    copy_short(wqe + PAYLOAD_OFFSET, data, length);
+    wqe_store_be32(wqe + INLINE_OFFSET, (uint32_t)length | MLX5_INLINE_SEG);
+    return queue->routine.post_block(queue, wqe);
+}
+
+static ALWAYS_INLINE bool post_pointer(struct send_queue *queue, uint8_t opcode, struct span local,
+                                       const struct remote *remote, uint8_t flags)
+{
+    struct wqe_writer writer;
+    struct wqe_control control = {.opcode = opcode, .flags = flags};
+    if (!wqe_begin(&writer, queue, control, (remote ? 1U : 0U) + (local.length ? 1U : 0U))) {
+        return false;
+    }
+    if (remote != NULL) {
+        wqe_add_remote(&writer, *remote);
+    }
+    if (local.length != 0) {
+        wqe_add_span(&writer, local);
+    }
+    return wqe_finish(&writer);
+}
+
+bool wqe_post_send(struct send_queue *queue, struct span from, uint8_t flags)
+{
+    return post_pointer(queue, MLX5_OPCODE_SEND, from, NULL, flags);
+}
+
+bool wqe_post_write(struct send_queue *queue, struct span from, struct remote to, uint8_t flags)
+{
+    return post_pointer(queue, MLX5_OPCODE_RDMA_WRITE, from, &to, flags);
+}
+
+bool wqe_post_read(struct send_queue *queue, struct remote from, struct span to, uint8_t flags)
+{
+    return post_pointer(queue, MLX5_OPCODE_RDMA_READ, to, &from, flags);
+}
+
+bool wqe_post_nop(struct send_queue *queue, uint8_t ring_flags, uint8_t register_flags)
+{
+    struct wqe_writer writer;
+    struct wqe_control control = {.opcode = MLX5_OPCODE_NOP, .flags = ring_flags};
+    if (!wqe_begin(&writer, queue, control, 0)) {
+        return false;
+    }
+    memset(writer.next, 0, (size_t)(writer.start + BLOCK_BYTES - writer.next));
+    alignas(BLOCK_BYTES) uint8_t staged[BLOCK_BYTES];
+    memcpy(staged, writer.start, sizeof staged);
+    staged[offsetof(struct mlx5_wqe_ctrl_seg, fm_ce_se)] = register_flags;
+    return queue->routine.post_block(queue, staged);
+}
+
+/* Lays the operands out in the order of the opcode, and returns their size. */
+static size_t store_operands(uint8_t *operands, const struct atomic *atomic, uint32_t bytes)
+{
+    uint64_t values[] = {atomic->value, atomic->compare, atomic->mask, atomic->compare_mask};
+    size_t count = atomic->kind == ATOMIC_MASKED_COMPARE_SWAP ? 4 : 2;
+    if (atomic->kind == ATOMIC_MASKED_FETCH_ADD) {
+        values[1] = atomic->mask;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (bytes == sizeof(uint32_t)) {
+            wqe_store_be32(operands + i * bytes, (uint32_t)values[i]);
+        } else {
+            wqe_store_be64(operands + i * bytes, values[i]);
+        }
+    }
+    return count * bytes;
+}
+
+bool wqe_post_atomic(struct send_queue *queue, const struct atomic *atomic, struct remote target,
+                     struct span old, uint8_t flags)
+{
+    static const uint8_t OPCODES[] = {
+        [ATOMIC_COMPARE_SWAP] = MLX5_OPCODE_ATOMIC_CS,
+        [ATOMIC_FETCH_ADD] = MLX5_OPCODE_ATOMIC_FA,
+        [ATOMIC_MASKED_COMPARE_SWAP] = MLX5_OPCODE_ATOMIC_MASKED_CS,
+        [ATOMIC_MASKED_FETCH_ADD] = MLX5_OPCODE_ATOMIC_MASKED_FA,
+    };
+    struct wqe_control control = {.opcode = OPCODES[atomic->kind], .flags = flags};
+    if (atomic->kind == ATOMIC_MASKED_COMPARE_SWAP || atomic->kind == ATOMIC_MASKED_FETCH_ADD) {
+        control.modifier =
+            old.length == sizeof(uint32_t) ? MASKED_4_BYTE_MODIFIER : MASKED_8_BYTE_MODIFIER;
+    }
+    uint8_t operands[2 * SEGMENT_BYTES] = {0};
+    size_t operand_bytes = store_operands(operands, atomic, old.length);
+
+    struct wqe_writer writer;
+    if (!wqe_begin(&writer, queue, control, 2 + wqe_segments_for(operand_bytes))) {
+        return false;
+    }
+    wqe_add_remote(&writer, target);
+    wqe_add(&writer, operands, operand_bytes);
+    wqe_add_span(&writer, old);
+    return wqe_finish(&writer);
+}

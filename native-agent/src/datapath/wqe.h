@@ -1,0 +1,69 @@
+/* Builds each kind of WQE and posts it. Every builder returns false, having written nothing, when
+ * the ring is full. `flags` is the control segment's fm_ce_se byte. */
+#pragma once
+
+#include "datapath/send_queue.h"
+
+#include <assert.h>
+
+enum {
+    WQE_SIGNALLED = MLX5_WQE_CTRL_CQ_UPDATE,
+    /* A DC queue takes WQEs of up to 512 bytes, which an RDMA write of this size fills. */
+    WQE_MAX_INLINE_BYTES = 428,
+    WQE_MAX_BLOCKS = 8,
+};
+
+/* Memory as the posting side names it. */
+struct span {
+    uint64_t address;
+    uint32_t length;
+    uint32_t key;
+};
+
+/* Memory as the responder names it. */
+struct remote {
+    uint64_t address;
+    uint32_t key;
+};
+
+/* Round a builder whose caller never has enough in flight to fill the ring. */
+static inline void expect_room(bool posted)
+{
+    assert(posted);
+}
+
+bool wqe_post_send_inline(struct send_queue *queue, const void *data, uint32_t length,
+                          uint8_t flags);
+bool wqe_post_write_inline(struct send_queue *queue, const void *data, size_t length,
+                           struct remote to, uint8_t flags);
+bool wqe_post_send(struct send_queue *queue, struct span from, uint8_t flags);
+bool wqe_post_write(struct send_queue *queue, struct span from, struct remote to, uint8_t flags);
+bool wqe_post_read(struct send_queue *queue, struct remote from, struct span to, uint8_t flags);
+
+/* A NOP with one set of flags in the ring, and another in the bytes given to the doorbell
+ * register. Whether it completes tells which of the two the NIC acted on. */
+bool wqe_post_nop(struct send_queue *queue, uint8_t ring_flags, uint8_t register_flags);
+
+enum atomic_kind {
+    ATOMIC_COMPARE_SWAP,
+    ATOMIC_FETCH_ADD,
+    ATOMIC_MASKED_COMPARE_SWAP,
+    ATOMIC_MASKED_FETCH_ADD,
+};
+
+struct atomic {
+    enum atomic_kind kind;
+    uint64_t value; /* swapped in, or added */
+    uint64_t compare;
+    uint64_t mask; /* the bits swapped; for an add, the bits that carry no further */
+    uint64_t compare_mask;
+};
+
+/* The length of `old` is the operand's size: 8, or 4 for the masked kinds. */
+bool wqe_post_atomic(struct send_queue *queue, const struct atomic *atomic, struct remote target,
+                     struct span old, uint8_t flags);
+
+static inline struct atomic atomic_and(uint64_t value)
+{
+    return (struct atomic){.kind = ATOMIC_MASKED_COMPARE_SWAP, .value = value, .mask = ~value};
+}

@@ -1,0 +1,32 @@
+/* What a device can do beyond plain verbs. Most of it needs DEVX to read. */
+#pragma once
+
+#include <infiniband/verbs.h>
+#include <stdbool.h>
+
+enum answer {
+    UNKNOWN,
+    NO,
+    YES,
+};
+
+struct capabilities {
+    bool devx;
+    const char *atomic_scope; /* none, device or system */
+    enum answer pcie_atomics;
+    /* The operand sizes of masked atomics, ORed together: 4, 8 or both. 0 without DEVX. */
+    unsigned masked_atomic_bytes_rc;
+    unsigned masked_atomic_bytes_dc;
+    enum answer dma_copy;
+    enum answer transpose;
+    enum answer wait_on_data;
+    enum answer dpa;
+};
+
+struct capabilities capabilities_query(struct ibv_context *context,
+                                       const struct ibv_device_attr_ex *attributes);
+
+static inline enum answer answer_of(bool fact)
+{
+    return fact ? YES : NO;
+}

@@ -1,0 +1,215 @@
+#include "device/device.h"
+
+#include "device/sysfs.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static int by_name(const void *left, const void *right)
+{
+    return strverscmp((*(struct ibv_device *const *)left)->name,
+                      (*(struct ibv_device *const *)right)->name);
+}
+
+struct device_list device_list_get(void)
+{
+    int total = 0;
+    struct device_list list = {.all = ibv_get_device_list(&total)};
+    if (list.all == NULL) {
+        return list;
+    }
+    list.mlx5 = calloc((size_t)total + 1, sizeof(struct ibv_device *));
+    if (list.mlx5 == NULL) {
+        return list;
+    }
+    size_t count = 0;
+    for (int i = 0; i < total; i++) {
+        if (mlx5dv_is_supported(list.all[i])) {
+            list.mlx5[count++] = list.all[i];
+        }
+    }
+    qsort(list.mlx5, count, sizeof(struct ibv_device *), by_name);
+    return list;
+}
+
+void device_list_free(struct device_list *list)
+{
+    free(list->mlx5);
+    if (list->all != NULL) {
+        ibv_free_device_list(list->all);
+    }
+}
+
+bool device_open(struct device *device, struct ibv_device *handle, struct verdict *verdict)
+{
+    char board[64];
+    *device = (struct device){
+        .simulated = sysfs_read(handle, "board_id", board, sizeof board) &&
+                     strcmp(board, "SOFTWARE_MODEL") == 0,
+    };
+    text_format(device->name, sizeof device->name, "%s", handle->name);
+
+    /* libmlx5 asks for DEVX by itself, and does without where it is refused. */
+    device->context = ibv_open_device(handle);
+    if (device->context == NULL && errno == ENOMEM) {
+        return FAIL(verdict, FINDING_UAR_EXHAUSTED,
+                    "%s cannot be opened: it has no doorbell page (UAR) left.", device->name);
+    }
+    if (device->context == NULL) {
+        return FAIL(verdict, FINDING_SETUP_FAILED, "%s cannot be opened at /dev/infiniband/%s: %s.",
+                    device->name, handle->dev_name, strerror(errno));
+    }
+    int error = ibv_query_device_ex(device->context, NULL, &device->attributes);
+    if (error != 0) {
+        return FAIL_CALL(device, verdict, "query the device", error);
+    }
+    device->capabilities = capabilities_query(device->context, &device->attributes);
+    return true;
+}
+
+static bool select_port(struct device *device, uint8_t wanted, struct verdict *verdict)
+{
+    uint8_t count = device->attributes.orig_attr.phys_port_cnt;
+    if (wanted > count || count == 0) {
+        return FAIL(verdict, FINDING_NO_DEVICE, "%s has no port %u: it has %u.", device->name,
+                    wanted, count);
+    }
+    unsigned last = wanted != 0 ? wanted : count;
+    for (unsigned number = wanted != 0 ? wanted : 1; number <= last; number++) {
+        int error = port_query(&device->port, device->context, (uint8_t)number);
+        if (error != 0) {
+            return FAIL_CALL(device, verdict, "query the port", error);
+        }
+        if (port_is_active(&device->port)) {
+            return port_find_address(&device->port, device->context) ||
+                   SKIP(verdict, "%s port %u has no GID: its network interface has no address.",
+                        device->name, number);
+        }
+    }
+    return SKIP(verdict, "%s port %u is not active: its state is %s.", device->name,
+                device->port.number, port_state_name(&device->port));
+}
+
+bool device_select(struct device *device, const char *name, uint8_t port, struct verdict *verdict)
+{
+    *device = (struct device){0};
+    struct device_list list = device_list_get();
+    struct verdict last = {0};
+    bool selected = false;
+    for (size_t i = 0; list.mlx5 != NULL && list.mlx5[i] != NULL && !selected; i++) {
+        if (name[0] == '\0' || strcmp(name, list.mlx5[i]->name) == 0) {
+            device_close(device);
+            last = (struct verdict){0};
+            selected = device_open(device, list.mlx5[i], &last) && select_port(device, port, &last);
+        }
+    }
+    device_list_free(&list);
+    verdict_merge(verdict, &last);
+    return selected || FAIL(verdict, FINDING_NO_DEVICE, "This node has no mlx5 device%s%s.",
+                            name[0] != '\0' ? " named " : "", name);
+}
+
+bool device_create_domains(struct device *device, struct verdict *verdict)
+{
+    if (getenv("MLX5_QP_SIGNATURE") != NULL) {
+        return FAIL(verdict, FINDING_SETUP_FAILED,
+                    "MLX5_QP_SIGNATURE is set, and the agent does not sign its WQEs. Unset it.");
+    }
+    device->protection_domain = ibv_alloc_pd(device->context);
+    if (device->protection_domain == NULL) {
+        return FAIL_CALL(device, verdict, "allocate a protection domain", errno);
+    }
+    /* Without one, the queues take libmlx5's shared registers. Only the agent posts in this
+     * process, so that is as safe. */
+    device->thread_domain = ibv_alloc_td(device->context, &(struct ibv_td_init_attr){0});
+    if (device->thread_domain == NULL) {
+        device->queue_domain = device->protection_domain;
+        return errno != ENOMEM || FAIL_CALL(device, verdict, "allocate a thread domain", errno);
+    }
+    struct ibv_parent_domain_init_attr parent = {
+        .pd = device->protection_domain,
+        .td = device->thread_domain,
+    };
+    device->queue_domain = ibv_alloc_parent_domain(device->context, &parent);
+    return device->queue_domain != NULL ||
+           FAIL_CALL(device, verdict, "allocate a parent domain", errno);
+}
+
+void device_close(struct device *device)
+{
+    if (device->queue_domain != NULL && device->queue_domain != device->protection_domain) {
+        ibv_dealloc_pd(device->queue_domain);
+    }
+    if (device->thread_domain != NULL) {
+        ibv_dealloc_td(device->thread_domain);
+    }
+    if (device->protection_domain != NULL) {
+        ibv_dealloc_pd(device->protection_domain);
+    }
+    if (device->context != NULL) {
+        ibv_close_device(device->context);
+    }
+    *device = (struct device){0};
+}
+
+struct doorbell_register *device_register(struct device *device, void *base, uint32_t half_bytes)
+{
+    for (size_t i = 0; i < device->register_count; i++) {
+        struct doorbell_register *known = &device->registers[i];
+        if (known->half == (uintptr_t)base || (known->half ^ known->flip) == (uintptr_t)base) {
+            return known;
+        }
+    }
+    assert(device->register_count < DEVICE_MAX_REGISTERS);
+    struct doorbell_register *added = &device->registers[device->register_count++];
+    doorbell_register_init(added, base, half_bytes);
+    return added;
+}
+
+int device_try_uar(const struct device *device, uint32_t type)
+{
+    struct mlx5dv_devx_uar *uar = mlx5dv_devx_alloc_uar(device->context, type);
+    if (uar == NULL) {
+        return errno != 0 ? errno : EOPNOTSUPP;
+    }
+    mlx5dv_devx_free_uar(uar);
+    return 0;
+}
+
+void device_blame(const struct device *device, struct verdict *verdict, const char *action,
+                  int error)
+{
+    long long limit = memlock_limit_bytes();
+    /* With a thread domain the queues have their register already, and ask for no other. */
+    if (error == ENOMEM && device->thread_domain == NULL &&
+        device_try_uar(device, MLX5DV_UAR_ALLOC_TYPE_BF) == ENOMEM) {
+        verdict_record(verdict, FINDING_UAR_EXHAUSTED,
+                       "%s: cannot %s, since the device has no doorbell page (UAR) left.",
+                       device->name, action);
+    } else if ((error == ENOMEM && limit >= 0) || (error == EPERM && limit == 0)) {
+        verdict_record(verdict, FINDING_MEMLOCK_LIMIT,
+                       "%s: cannot %s within the locked-memory limit of %lld bytes.", device->name,
+                       action, limit);
+    } else {
+        verdict_record(verdict, FINDING_SETUP_FAILED, "%s: cannot %s: %s.", device->name, action,
+                       strerror(error));
+    }
+}
+
+bool blueflame_is_shut_up(void)
+{
+    const char *value = getenv("MLX5_SHUT_UP_BF");
+    return value != NULL && strcmp(value, "0") != 0;
+}
+
+long long memlock_limit_bytes(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+        return -1;
+    }
+    return (long long)limit.rlim_cur;
+}

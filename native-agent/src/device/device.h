@@ -1,0 +1,61 @@
+/* An open mlx5 device, with the domains that all of a run's queues are made in. */
+#pragma once
+
+#include "base/verdict.h"
+#include "datapath/send_queue.h"
+#include "device/capabilities.h"
+#include "device/port.h"
+
+enum {
+    DEVICE_MAX_REGISTERS = 64
+};
+
+struct device {
+    char name[IBV_SYSFS_NAME_MAX];
+    bool simulated;
+    struct ibv_context *context;
+    struct ibv_device_attr_ex attributes;
+    struct capabilities capabilities;
+    struct port port;
+    struct ibv_pd *protection_domain;
+    struct ibv_td *thread_domain; /* NULL where the device gives none */
+    struct ibv_pd *queue_domain;  /* the parent domain, or else the protection domain */
+    struct doorbell_register registers[DEVICE_MAX_REGISTERS];
+    size_t register_count;
+};
+
+/* Both are NULL-terminated, and `mlx5` is in order of name. Either is NULL when it is empty. */
+struct device_list {
+    struct ibv_device **all;
+    struct ibv_device **mlx5;
+};
+
+struct device_list device_list_get(void);
+void device_list_free(struct device_list *list);
+
+/* Whether or not these succeed, `device` then needs device_close. */
+bool device_open(struct device *device, struct ibv_device *handle, struct verdict *verdict);
+
+/* Opens the device with the first active port that matches. An empty name or port 0 match any. */
+bool device_select(struct device *device, const char *name, uint8_t port, struct verdict *verdict);
+
+bool device_create_domains(struct device *device, struct verdict *verdict);
+void device_close(struct device *device);
+
+/* The one record of the register at `base`, however many queues were given it. */
+struct doorbell_register *device_register(struct device *device, void *base, uint32_t half_bytes);
+
+/* Allocates a doorbell page of a MLX5DV_UAR_ALLOC_TYPE and frees it. Returns 0 or an errno. */
+int device_try_uar(const struct device *device, uint32_t type);
+
+/* Records why a verbs call failed with `error`, telling the shortages behind ENOMEM apart. */
+void device_blame(const struct device *device, struct verdict *verdict, const char *action,
+                  int error);
+#define FAIL_CALL(device, verdict, action, error)                                                  \
+    (device_blame(device, verdict, action, error), false)
+
+/* Whether MLX5_SHUT_UP_BF is on. libmlx5 applies it to its own posts only. */
+bool blueflame_is_shut_up(void);
+
+/* The soft limit in bytes, or -1 for none. */
+long long memlock_limit_bytes(void);

@@ -1,0 +1,80 @@
+#include "device/sysfs.h"
+
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool attribute_path(const struct ibv_device *device, const char *attribute,
+                           char path[PATH_MAX])
+{
+    return snprintf(path, PATH_MAX, "%s/%s", device->ibdev_path, attribute) < PATH_MAX;
+}
+
+bool sysfs_read(const struct ibv_device *device, const char *attribute, char *out, size_t size)
+{
+    char path[PATH_MAX];
+    int file = attribute_path(device, attribute, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return false;
+    }
+    char content[4096];
+    ssize_t length = read(file, content, sizeof content - 1);
+    close(file);
+    if (length <= 0) {
+        return false;
+    }
+    content[length] = '\0';
+    text_format(out, size, "%.*s", (int)strcspn(content, "\n"), content);
+    return out[0] != '\0';
+}
+
+bool sysfs_pci_address(const struct ibv_device *device, char *out, size_t size)
+{
+    char path[PATH_MAX];
+    char *target = attribute_path(device, "device", path) ? realpath(path, NULL) : NULL;
+    if (target == NULL) {
+        return false;
+    }
+    /* A sub-function is an auxiliary device, one level below its PCI function. */
+    char *last = strrchr(target, '/');
+    if (strchr(last, ':') == NULL && last != target) {
+        *last = '\0';
+        last = strrchr(target, '/');
+    }
+    bool found = strchr(last, ':') != NULL;
+    text_format(out, size, "%s", last + 1);
+    free(target);
+    return found;
+}
+
+bool cpu_list_parse(const char *text, cpu_set_t *cpus)
+{
+    CPU_ZERO(cpus);
+    for (;;) {
+        char *end = NULL;
+        unsigned long first = strtoul(text, &end, 10);
+        if (end == text) {
+            return false;
+        }
+        unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+        for (unsigned long cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++) {
+            CPU_SET(cpu, cpus);
+        }
+        if (*end != ',') {
+            return *end == '\0';
+        }
+        text = end + 1;
+    }
+}
+
+bool sysfs_local_cpus(const struct ibv_device *device, cpu_set_t *cpus)
+{
+    char list[4096];
+    return sysfs_read(device, "device/local_cpulist", list, sizeof list) &&
+           cpu_list_parse(list, cpus);
+}

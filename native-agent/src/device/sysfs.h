@@ -1,0 +1,17 @@
+/* Attributes under a device's directory in /sys/class/infiniband. */
+#pragma once
+
+#include <infiniband/verbs.h>
+#include <sched.h>
+#include <stdbool.h>
+
+/* The first line of an attribute. False when it is missing, unreadable or empty. */
+bool sysfs_read(const struct ibv_device *device, const char *attribute, char *out, size_t size);
+
+bool sysfs_pci_address(const struct ibv_device *device, char *out, size_t size);
+
+/* The cores on the device's NUMA node. */
+bool sysfs_local_cpus(const struct ibv_device *device, cpu_set_t *cpus);
+
+/* Reads the kernel's list form, such as "0-3,8". */
+bool cpu_list_parse(const char *text, cpu_set_t *cpus);

@@ -1,0 +1,89 @@
+#include "protocol/session.h"
+
+#include "base/wait.h"
+#include "protocol/channel.h"
+#include "protocol/supervisor.h"
+
+#include <sys/socket.h>
+
+enum {
+    CLIENT_PATIENCE_S = 10
+};
+
+static PRINTF_LIKE(3) bool refuse(int client, const char *code, const char *format, ...)
+{
+    char text[384];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, sizeof text, format, arguments);
+    va_end(arguments);
+    channel_send(client, message_error(code, text));
+    return false;
+}
+
+static json_t *next_message(struct channel *channel)
+{
+    json_t *message = NULL;
+    enum reception reception = channel_receive(channel, clock_ns() + CLIENT_PATIENCE_S * NS_PER_S,
+                                               NO_DESCRIPTOR, &message);
+    if (reception == MALFORMED) {
+        refuse(channel->descriptor, "bad_request", "%s", channel->problem);
+    } else if (reception == TIMED_OUT) {
+        refuse(channel->descriptor, "bad_request", "No whole line came within %d s.",
+               CLIENT_PATIENCE_S);
+    }
+    return message;
+}
+
+static bool shake_hands(struct channel *channel, pid_t agent)
+{
+    json_t *hello = next_message(channel);
+    if (hello == NULL) {
+        return false;
+    }
+    bool is_hello = message_is(hello, "hello");
+    json_int_t protocol = json_integer_value(json_object_get(hello, "protocol"));
+    json_decref(hello);
+    if (!is_hello) {
+        return refuse(channel->descriptor, "bad_request",
+                      "The first line must be {\"type\":\"hello\",\"protocol\":%d}.",
+                      PROTOCOL_VERSION);
+    }
+    if (protocol != PROTOCOL_VERSION) {
+        return refuse(channel->descriptor, "protocol_mismatch",
+                      "The client speaks protocol %" JSON_INTEGER_FORMAT
+                      ", and belfry-agent %s speaks %d. Install both from one release.",
+                      protocol, BELFRY_VERSION, PROTOCOL_VERSION);
+    }
+    return channel_send(channel->descriptor,
+                        json_pack("{ss si ss si}", "type", "hello", "protocol", PROTOCOL_VERSION,
+                                  "version", BELFRY_VERSION, "pid", (int)agent));
+}
+
+bool session_read_request(int client, pid_t agent, struct request *request)
+{
+    struct channel channel;
+    bool greeted =
+        channel_open(&channel, client, CLIENT_LINE_BYTES) && shake_hands(&channel, agent);
+    json_t *message = greeted ? next_message(&channel) : NULL;
+    channel_close(&channel);
+    struct request_error error;
+    bool good =
+        message != NULL && (request_parse(request, message, &error) ||
+                            refuse(client, "bad_request", "%s %s.", error.field, error.problem));
+    json_decref(message);
+    return good;
+}
+
+void session_serve(int client, pid_t agent, int device_locks)
+{
+    struct timeval patience = {.tv_sec = CLIENT_PATIENCE_S};
+    setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    struct request request;
+    if (session_read_request(client, agent, &request)) {
+        json_t *answer = supervise(&request, client, device_locks);
+        if (answer != NULL) {
+            channel_send(client, answer);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+#include "protocol/supervisor.h"
+
+#include "base/wait.h"
+#include "protocol/channel.h"
+#include "protocol/process.h"
+#include "protocol/worker.h"
+#include "runs/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    WORKER_LINE_BYTES = 4 << 20
+};
+
+/* What the supervisor knows of its worker. */
+struct watch {
+    const struct request *request;
+    json_t *result;
+    bool queued; /* waiting for its device */
+    bool finished;
+    uint64_t start_ns;
+    struct verdict verdict; /* set only when the worker could not give its own */
+};
+
+/* Reads until the worker has ended, or must be ended. The deadline starts again once it has its
+ * device, so that waiting for another run does not eat into this one. */
+static enum reception follow(struct watch *watch, struct channel *worker, int client)
+{
+    for (;;) {
+        json_t *message = NULL;
+        uint64_t deadline_ns = watch->start_ns + watch->request->timeout_ms * NS_PER_MS;
+        enum reception reception = channel_receive(worker, deadline_ns, client, &message);
+        if (reception != RECEIVED) {
+            return reception;
+        }
+        if (message_is(message, "selected")) {
+            watch->queued = true;
+            json_object_update(watch->result, json_object_get(message, "selection"));
+        } else if (message_is(message, "started")) {
+            watch->queued = false;
+            watch->start_ns = clock_ns();
+        } else if (message_is(message, "result")) {
+            watch->finished = true;
+            json_object_update(watch->result, json_object_get(message, "result"));
+        } else if (client != NO_DESCRIPTOR && !channel_send(client, json_incref(message))) {
+            reception = CANCELLED;
+        }
+        json_decref(message);
+        if (reception != RECEIVED) {
+            return reception;
+        }
+    }
+}
+
+static void judge_end(struct watch *watch, enum reception end, pid_t worker)
+{
+    if (end != CLOSED) {
+        kill(worker, SIGKILL);
+    }
+    int status = 0;
+    bool ended = process_collect(worker, &status);
+    if (end == TIMED_OUT) {
+        verdict_record(&watch->verdict, FINDING_RUN_TIMEOUT,
+                       "The worker had not finished after %u ms, and was ended.",
+                       watch->request->timeout_ms);
+    } else if (ended && WIFSIGNALED(status)) {
+        const char *name = sigabbrev_np(WTERMSIG(status));
+        verdict_record(&watch->verdict, FINDING_WORKER_CRASHED, "The worker died of SIG%s (%s).",
+                       name != NULL ? name : "RT", strsignal(WTERMSIG(status)));
+    } else if (WEXITSTATUS(status) != 0 || !watch->finished) {
+        verdict_record(&watch->verdict, FINDING_WORKER_CRASHED,
+                       "The worker ended abnormally, with exit status %d.", WEXITSTATUS(status));
+    }
+}
+
+static enum reception run_worker(struct watch *watch, int client, int device_locks)
+{
+    int ends[2] = {NO_DESCRIPTOR, NO_DESCRIPTOR};
+    struct channel channel = {0};
+    pid_t worker = -1;
+    if (pipe2(ends, O_CLOEXEC) == 0 && channel_open(&channel, ends[0], WORKER_LINE_BYTES)) {
+        worker = process_fork();
+    }
+    if (worker == 0) {
+        close(ends[0]);
+        close(client);
+        worker_serve(watch->request, ends[1], device_locks);
+        exit(EXIT_SUCCESS);
+    }
+    enum reception end = CLOSED;
+    if (worker < 0) {
+        verdict_record(&watch->verdict, FINDING_SETUP_FAILED, "Cannot start a worker: %s.",
+                       strerror(errno));
+    }
+    close(ends[1]);
+    if (worker > 0) {
+        end = follow(watch, &channel, client);
+        judge_end(watch, end, worker);
+    }
+    close(ends[0]);
+    channel_close(&channel);
+    return end;
+}
+
+static json_t *conclude(struct watch *watch, enum reception end)
+{
+    if (end == CANCELLED) {
+        return NULL;
+    }
+    if (end == TIMED_OUT && watch->queued) {
+        char text[160];
+        text_format(text, sizeof text, "Other runs have held %s for %u ms. Try again later.",
+                    json_string_value(json_object_get(watch->result, "device")),
+                    watch->request->timeout_ms);
+        return message_error("busy", text);
+    }
+    bool is_run = watch->request->kind != REQUEST_INFO;
+    if (!verdict_passed(&watch->verdict) && !is_run) {
+        return message_error("worker_crashed", watch->verdict.reason);
+    }
+    if (!verdict_passed(&watch->verdict)) {
+        verdict_describe(&watch->verdict, watch->result);
+    }
+    if (is_run) {
+        describe_count(watch->result, "durationNs", clock_ns() - watch->start_ns);
+    }
+    return json_pack("{ss sO}", "type", "result", "result", watch->result);
+}
+
+json_t *supervise(const struct request *request, int client, int device_locks)
+{
+    struct watch watch = {
+        .request = request,
+        .result = request->kind == REQUEST_INFO ? json_object() : run_result_begin(request),
+        .start_ns = clock_ns(),
+    };
+    json_t *answer = conclude(&watch, run_worker(&watch, client, device_locks));
+    json_decref(watch.result);
+    return answer;
+}

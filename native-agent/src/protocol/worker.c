@@ -1,0 +1,82 @@
+#include "protocol/worker.h"
+
+#include "base/wait.h"
+#include "device/info.h"
+#include "protocol/channel.h"
+#include "runs/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#define PROGRESS_INTERVAL_NS (100 * NS_PER_MS)
+
+struct worker {
+    struct run run; /* first, so that a run leads back to its worker */
+    int supervisor;
+    uint64_t reported_ns;
+};
+
+static void report_progress(struct run *run, uint64_t done, uint64_t total)
+{
+    struct worker *worker = (struct worker *)run;
+    uint64_t now_ns = clock_ns();
+    if (now_ns - worker->reported_ns >= PROGRESS_INTERVAL_NS || done == total) {
+        worker->reported_ns = now_ns;
+        channel_send(worker->supervisor, json_pack("{ss sI sI}", "type", "progress", "done",
+                                                   (json_int_t)done, "total", (json_int_t)total));
+    }
+}
+
+/* Locks one byte that stands for the device. The kernel frees it however the worker ends. */
+static void wait_for_turn(int device_locks, const char *name)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    for (const char *at = name; *at != '\0'; at++) {
+        hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
+    }
+    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)(hash >> 2), .l_len = 1};
+    while (fcntl(device_locks, F_SETLKW, &lock) != 0 && errno == EINTR) {
+    }
+}
+
+static json_t *describe_selection(const struct device *device)
+{
+    json_t *selection = json_pack("{sb}", "simulated", device->simulated);
+    if (device->name[0] != '\0') {
+        json_object_set_new(selection, "device", json_string(device->name));
+    }
+    if (device->port.number != 0) {
+        describe_count(selection, "port", device->port.number);
+    }
+    return selection;
+}
+
+static json_t *perform(const struct request *request, int supervisor, int device_locks)
+{
+    struct device device;
+    struct worker worker = {
+        .run = {request, &device, .result = json_object(), .progress = report_progress},
+        .supervisor = supervisor,
+    };
+    struct run *run = &worker.run;
+    bool selected = device_select(&device, request->device, request->port, &run->verdict);
+    channel_send(supervisor, json_pack("{ss so}", "type", "selected", "selection",
+                                       describe_selection(&device)));
+    if (selected && device_locks != NO_DESCRIPTOR) {
+        wait_for_turn(device_locks, device.name);
+    }
+    channel_send(supervisor, json_pack("{ss}", "type", "started"));
+    if (selected && device_create_domains(&device, &run->verdict)) {
+        run_execute(run);
+    }
+    device_close(&device);
+    verdict_describe(&run->verdict, run->result);
+    return run->result;
+}
+
+void worker_serve(const struct request *request, int supervisor, int device_locks)
+{
+    json_t *result =
+        request->kind == REQUEST_INFO ? info_collect() : perform(request, supervisor, device_locks);
+    channel_send(supervisor, json_pack("{ss so}", "type", "result", "result", result));
+}

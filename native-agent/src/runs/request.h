@@ -1,0 +1,83 @@
+/* What a client asked for, checked and with its defaults filled in. */
+#pragma once
+
+#include "datapath/wqe.h"
+#include "device/transport.h"
+
+enum {
+    MAX_RANKS = 32,
+    MAX_MEASURED_MODES = 1024,
+    MAX_LATENCY_SAMPLES = 8192,
+    ATOMIC_BUFFER_BYTES = 4096,
+};
+
+enum request_kind {
+    REQUEST_DOORBELL,
+    REQUEST_WRITE_COMBINING,
+    REQUEST_ATOMICS,
+    REQUEST_ALL_TO_ALL,
+    REQUEST_MEASURE,
+    REQUEST_INFO,
+};
+
+enum coverage {
+    COVERAGE_QUICK,
+    COVERAGE_FULL,
+};
+
+enum objective {
+    OBJECTIVE_LATENCY,
+    OBJECTIVE_RATE,
+};
+
+/* One atomic with the caller's own operands. */
+struct given_atomic {
+    bool present;
+    struct atomic atomic;
+    uint64_t initial;
+    uint32_t offset;
+};
+
+/* The fm_ce_se byte of each step of an all-to-all. */
+struct step_flags {
+    uint8_t umr;
+    uint8_t transpose;
+    uint8_t write;
+    uint8_t fetch_add;
+    uint8_t wait_on_data;
+};
+
+struct request {
+    enum request_kind kind;
+    char device[IBV_SYSFS_NAME_MAX]; /* empty for any */
+    uint8_t port;                    /* 0 for any */
+    uint32_t timeout_ms;
+    enum transport_id transport;
+    struct modes modes;
+    uint32_t messages; /* for write_combining, the posts of each row */
+
+    enum coverage coverage;
+
+    struct given_atomic operation;
+
+    uint32_t ranks;
+    uint32_t block_bytes;
+    uint32_t iterations;
+    struct step_flags flags;
+
+    enum objective objective;
+    size_t measured_count;
+    struct modes measured[MAX_MEASURED_MODES];
+};
+
+struct request_error {
+    const char *field;
+    char problem[256]; /* reads on from the field's name */
+};
+
+extern const char *const RUN_KIND_NAMES[];
+extern const char *const COVERAGE_NAMES[];
+extern const char *const OBJECTIVE_NAMES[];
+extern const char *const ATOMIC_OPERATION_NAMES[];
+
+bool request_parse(struct request *request, const json_t *message, struct request_error *error);

@@ -1,0 +1,65 @@
+#include "runs/run.h"
+
+#include <stdlib.h>
+
+void run_execute(struct run *run)
+{
+    static void (*const KINDS[])(struct run *) = {
+        [REQUEST_DOORBELL] = run_doorbell, [REQUEST_WRITE_COMBINING] = run_write_combining,
+        [REQUEST_ATOMICS] = run_atomics,   [REQUEST_ALL_TO_ALL] = run_all_to_all,
+        [REQUEST_MEASURE] = run_measure,
+    };
+    KINDS[run->request->kind](run);
+}
+
+json_t *run_result_begin(const struct request *request)
+{
+    json_t *result = json_pack("{ss sn sn sb so? so?}", "kind", RUN_KIND_NAMES[request->kind],
+                               "outcome", "reason", "simulated", false, "device",
+                               request->device[0] != '\0' ? json_string(request->device) : NULL,
+                               "port", request->port != 0 ? json_integer(request->port) : NULL);
+    enum request_kind kind = request->kind;
+    if (kind == REQUEST_DOORBELL || kind == REQUEST_ATOMICS || kind == REQUEST_MEASURE) {
+        json_object_set_new(result, "transport", json_string(TRANSPORT_NAMES[request->transport]));
+    }
+    if (kind == REQUEST_DOORBELL || kind == REQUEST_ATOMICS || kind == REQUEST_ALL_TO_ALL) {
+        describe_modes(result, request->modes);
+    }
+    if (kind == REQUEST_DOORBELL) {
+        json_object_update_new(result, json_pack("{ss si si si si si si}", "coverage",
+                                                 COVERAGE_NAMES[request->coverage], "posted", 0,
+                                                 "completed", 0, "doorbells", 0, "blueflamePosts",
+                                                 0, "errors", 0, "bytesChecked", 0));
+    }
+    if (kind == REQUEST_ALL_TO_ALL) {
+        const struct step_flags *flags = &request->flags;
+        describe_count(result, "ranks", request->ranks);
+        describe_count(result, "blockBytes", request->block_bytes);
+        json_object_set_new(result, "flags",
+                            json_pack("{si si si si si}", "umr", flags->umr, "transpose",
+                                      flags->transpose, "write", flags->write, "fetchAdd",
+                                      flags->fetch_add, "waitOnData", flags->wait_on_data));
+    }
+    return result;
+}
+
+json_t *describe_modes(json_t *object, struct modes modes)
+{
+    json_object_set_new(object, "mmioMode", json_string(MMIO_MODE_NAMES[modes.mmio]));
+    json_object_set_new(object, "bfCopyMode", json_string(COPY_MODE_NAMES[modes.copy]));
+    return object;
+}
+
+void describe_count(json_t *object, const char *name, uint64_t count)
+{
+    json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+void *run_allocate(struct verdict *verdict, size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (memory == NULL) {
+        verdict_record(verdict, FINDING_SETUP_FAILED, "The agent is out of memory.");
+    }
+    return memory;
+}

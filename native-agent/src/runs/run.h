@@ -1,0 +1,34 @@
+/* What every kind of run is given, and the kinds themselves. */
+#pragma once
+
+#include "device/endpoint.h"
+#include "runs/request.h"
+
+struct run {
+    const struct request *request;
+    struct device *device; /* open on an active port, with its domains */
+    struct verdict verdict;
+    json_t *result; /* the kind adds its own members */
+    /* Cheap enough to call after each batch. Only the run's first thread may. */
+    void (*progress)(struct run *run, uint64_t done, uint64_t total);
+};
+
+void run_doorbell(struct run *run);
+void run_write_combining(struct run *run);
+void run_atomics(struct run *run);
+void run_all_to_all(struct run *run);
+void run_measure(struct run *run);
+
+/* Dispatches on the request's kind. */
+void run_execute(struct run *run);
+
+/* A result that so far repeats the request, for a run that may get no further. */
+json_t *run_result_begin(const struct request *request);
+
+/* Sets `mmioMode` and `bfCopyMode`, and returns `object`. */
+json_t *describe_modes(json_t *object, struct modes modes);
+
+void describe_count(json_t *object, const char *name, uint64_t count);
+
+/* Zeroed memory, or NULL with the reason in the verdict. */
+void *run_allocate(struct verdict *verdict, size_t count, size_t size);

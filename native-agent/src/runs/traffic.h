@@ -1,0 +1,71 @@
+/* Sends batches of messages on one endpoint, and checks every byte of each. */
+#pragma once
+
+#include "device/endpoint.h"
+
+enum {
+    TRAFFIC_BATCH = ENDPOINT_RECEIVE_DEPTH,
+    /* The longest unsignalled run. It must fit the ring beside the WQE that last completed. */
+    TRAFFIC_SIGNAL_INTERVAL = 16,
+};
+
+enum operation {
+    WRITE_INLINE,
+    SEND_INLINE,
+    WRITE,
+    SEND,
+    READ,
+    DMA_COPY,
+    MASKED_AND,
+};
+
+struct message {
+    enum operation operation;
+    uint32_t length;
+};
+
+/* What has been sent. traffic_add_tally fills in what the queue itself counts. */
+struct tally {
+    uint64_t posted;
+    uint64_t blueflame_posts;
+    uint64_t completed;
+    uint64_t errors;
+    uint64_t bytes_checked;
+    uint64_t by_blocks[BLUEFLAME_BLOCKS + 1]; /* 1 to 4 blocks, then more */
+    uint64_t pointer_posts;
+    uint64_t split_by_ring_wrap;
+    uint64_t index_wraps;
+    uint64_t unsignalled;
+    uint64_t masked_atomics;
+    bool inline_sizes[WQE_MAX_INLINE_BYTES + 1];
+};
+
+struct traffic {
+    struct endpoint endpoint;
+    struct region buffers;
+    struct verdict verdict;
+    uint64_t sequence;
+    struct tally tally;
+    /* Of the last batch, from its first post: to its last post, and to its last completion. */
+    uint64_t post_ns;
+    uint64_t total_ns;
+};
+
+/* Whether or not this succeeds, `traffic` then needs traffic_close. */
+bool traffic_open(struct traffic *traffic, struct device *device, enum transport_id transport,
+                  struct modes modes);
+void traffic_close(struct traffic *traffic);
+
+/* What a transport posts, its most typical operation first. Masked atomics are not listed. */
+size_t traffic_operations(const struct traffic *traffic, const enum operation **operations);
+
+bool operation_is_inline(enum operation operation);
+uint32_t traffic_longest(const struct traffic *traffic, enum operation operation);
+
+/* Posts up to TRAFFIC_BATCH messages, asking for a completion on every `signal_interval`th and on
+ * the last. Then waits for them and checks them. */
+bool traffic_exchange(struct traffic *traffic, const struct message *messages, size_t count,
+                      size_t signal_interval);
+
+/* Adds what `traffic` has sent to `sum`. */
+void traffic_add_tally(const struct traffic *traffic, struct tally *sum);
