@@ -1,14 +1,27 @@
 package dev.belfry;
 
 import dev.belfry.serve.BelfryService;
+import dev.belfry.shell.Shell;
 import java.util.Arrays;
+import java.util.List;
 
 /** Chooses which program the arguments ask for. */
 public final class Belfry {
     private Belfry() {}
 
     public static void main(String[] arguments) {
-        int status = BelfryService.serve(Arrays.copyOfRange(arguments, 1, arguments.length));
+        switch (arguments.length == 0 ? "" : arguments[0]) {
+            case "serve" -> stayIfStarted(BelfryService.serve(rest(arguments)));
+            default -> System.exit(Shell.run(List.of(arguments)));
+        }
+    }
+
+    private static String[] rest(String[] arguments) {
+        return Arrays.copyOfRange(arguments, 1, arguments.length);
+    }
+
+    /** A server's own threads keep the JVM running. */
+    private static void stayIfStarted(int status) {
         if (status != 0) {
             System.exit(status);
         }

@@ -1,0 +1,86 @@
+package dev.belfry.shell;
+
+import dev.belfry.apply.ApplyRequest;
+import dev.belfry.apply.ApplyResult;
+import dev.belfry.revisions.Verify;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Sends an apply of any kind, and renders what it did or would do. */
+final class Applies {
+    static final Param<String> COMMENT = Param.text("--comment", "TEXT", "why, for the history");
+    static final Param<Verify> VERIFY = Param.word("--verify", Verify.class, "how much proof; quick by default");
+    static final Param<ApplyRequest.DryRun> DRY_RUN =
+            Param.word("--dry-run", ApplyRequest.DryRun.class, "publish nothing, and stop after this step");
+    static final Param<Long> IF_REVISION =
+            Param.number("--if-revision", 0, Long.MAX_VALUE, "refuse unless this revision is in force");
+
+    private Applies() {}
+
+    /** A command's own parameters, then those of every apply. */
+    static List<Param<?>> params(Param<?>... own) {
+        return Stream.<Param<?>>concat(Stream.of(own), Stream.of(COMMENT, VERIFY, DRY_RUN, IF_REVISION))
+                .toList();
+    }
+
+    static ObjectNode query(Call call) {
+        return call.fields(List.of(COMMENT, VERIFY, DRY_RUN));
+    }
+
+    static int patch(Call call, ObjectNode patch) {
+        return send(call, "PATCH", Client.route("/config", query(call)), patch, call.get(IF_REVISION));
+    }
+
+    /** Sends a file as it is, so that the service's findings name its lines. */
+    static int put(Call call, Path file, ObjectNode query) {
+        byte[] settings = call.read(file);
+        try {
+            return send(call, "PUT", Client.route("/config", query), settings, call.get(IF_REVISION));
+        } catch (Failure failure) {
+            throw failure.inFile(file);
+        }
+    }
+
+    static int send(Call call, String method, String route, Object body, Optional<Long> ifRevision) {
+        Map<String, String> headers =
+                ifRevision.map(n -> Map.of("If-Match", "\"" + n + "\"")).orElse(Map.of());
+        Client client = call.client();
+        Reply reply;
+        call.out().errors().overwrite("Checking...");
+        try {
+            reply = client.send(method, route, body, headers);
+        } finally {
+            call.out().errors().overwrite("");
+        }
+        ApplyResult result = reply.echo(call.out(), ApplyResult.class);
+        show(call.out(), result);
+        return Exit.of(result.findings());
+    }
+
+    static void show(Output out, ApplyResult result) {
+        out.diff(result.changes());
+        if (!result.probes().isEmpty()) {
+            out.table(ProbeTables.proof(result.probes(), result.readBack()));
+        } else if (result.dryRun() != null && result.effective() != null) {
+            out.gap();
+            out.table(EffectiveTables.summary(result.effective()));
+            out.gap();
+        }
+        out.findings(result.findings());
+        out.line(verdict(result), Output.simulated(result.simulated()), ".");
+    }
+
+    private static String verdict(ApplyResult result) {
+        if (!result.changed()) {
+            return "No change: revision " + result.revision() + " already has these settings";
+        } else if (result.dryRun() != null) {
+            return Units.count(result.changes().size(), "change") + " to revision " + result.revision()
+                    + (result.verified() ? ", proved and" : ",") + " not applied";
+        }
+        return "Revision " + result.revision() + " is published" + (result.verified() ? " and proved" : ", unverified");
+    }
+}

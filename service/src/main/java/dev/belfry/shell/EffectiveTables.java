@@ -1,0 +1,29 @@
+package dev.belfry.shell;
+
+import dev.belfry.effective.Effective;
+import java.util.stream.Collectors;
+
+/** What settings resolve to, as tables. */
+final class EffectiveTables {
+    private EffectiveTables() {}
+
+    /** One row a transport. */
+    static Table summary(Effective effective) {
+        Table table = new Table("TRANSPORT", "MMIO", "COPY");
+        effective
+                .transports()
+                .forEach((transport, modes) -> table.row(transport, cell(modes.mmioMode()), cell(modes.bfCopyMode())));
+        return table;
+    }
+
+    /** Such as {@code db}, or {@code auto -> bf_post or bf_post_mt}. */
+    static String cell(Effective.Setting setting) {
+        String resolved = setting.resolved().stream()
+                .map(Effective.Resolved::value)
+                .distinct()
+                .collect(Collectors.joining(" or "));
+        return resolved.isEmpty() || resolved.equals(setting.value())
+                ? setting.value()
+                : setting.value() + " -> " + resolved;
+    }
+}

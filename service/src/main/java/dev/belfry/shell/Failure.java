@@ -1,0 +1,73 @@
+package dev.belfry.shell;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.text.Json;
+import java.nio.file.Path;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Ends a command with findings and an exit status. */
+final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final int exitStatus;
+    private final transient List<Finding> findings;
+    private final transient ObjectNode problem;
+
+    Failure(int exitStatus, List<Finding> findings) {
+        this(exitStatus, findings, Json.MAPPER.createObjectNode());
+    }
+
+    /** @param problem the service's answer, which {@code --json} repeats */
+    Failure(int exitStatus, List<Finding> findings, ObjectNode problem) {
+        super(findings.get(0).message());
+        this.exitStatus = exitStatus;
+        this.findings = findings;
+        this.problem = problem;
+    }
+
+    static Failure of(Finding finding) {
+        return new Failure(Exit.FAILED, List.of(finding));
+    }
+
+    static Failure usage(String message, String fix) {
+        return usage(Finding.error("usage", message, fix));
+    }
+
+    static Failure usage(Finding finding) {
+        return new Failure(Exit.USAGE, List.of(finding));
+    }
+
+    static Failure unreachable(String message, String fix) {
+        return new Failure(Exit.UNREACHABLE, List.of(Finding.error("unreachable", message, fix)));
+    }
+
+    int exitStatus() {
+        return exitStatus;
+    }
+
+    /** The HTTP status of the service's answer, or 0 if there was none. */
+    int httpStatus() {
+        return problem.path("status").asInt(0);
+    }
+
+    List<Finding> findings() {
+        return findings;
+    }
+
+    /** The same failure, with the findings that name a line and no file placed in {@code file}. */
+    Failure inFile(Path file) {
+        List<Finding> placed = findings.stream()
+                .map(each -> each.where().file() == null && (each.where().line() != null || httpStatus() == 400)
+                        ? each.at(each.where().inFile(file.toString()))
+                        : each)
+                .toList();
+        return new Failure(exitStatus, placed, problem);
+    }
+
+    int report(Output out) {
+        out.json(problem.deepCopy().put("detail", getMessage()).putPOJO("findings", findings));
+        out.errors().findings(findings);
+        return exitStatus;
+    }
+}

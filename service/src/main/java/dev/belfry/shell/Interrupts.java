@@ -1,0 +1,30 @@
+package dev.belfry.shell;
+
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.jline.utils.Signals;
+
+/** Turns Ctrl-C into an interrupt, which {@link #pause} and {@link Client} throw as a CancellationException. */
+final class Interrupts {
+    private Interrupts() {}
+
+    /** Outside such a stretch, Ctrl-C ends the process. */
+    static <T> T during(Supplier<T> work) {
+        Object previous = Signals.register("INT", Thread.currentThread()::interrupt);
+        try {
+            return work.get();
+        } finally {
+            Signals.unregister("INT", previous);
+            Thread.interrupted();
+        }
+    }
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            throw new CancellationException();
+        }
+    }
+}

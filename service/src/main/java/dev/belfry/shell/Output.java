@@ -1,0 +1,156 @@
+package dev.belfry.shell;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Where;
+import dev.belfry.settings.Change;
+import dev.belfry.shell.Style.Span;
+import dev.belfry.text.Json;
+import dev.belfry.text.Text;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+
+/**
+ * All that a command prints. Under {@code --json} only {@link #json} prints, and otherwise all but it, so a command
+ * calls both and need not ask. Control characters in any text are spelt out.
+ */
+final class Output {
+    private final Session.Sink sink;
+    private final Session.Sink errorSink;
+    private final boolean json;
+    private boolean afterText;
+
+    Output(Session.Sink sink, Session.Sink errorSink, boolean json) {
+        this.sink = sink;
+        this.errorSink = errorSink;
+        this.json = json;
+    }
+
+    boolean isJson() {
+        return json;
+    }
+
+    /** Whether a person watches, so that lines may be drawn over. */
+    boolean isLive() {
+        return sink.live() && !json;
+    }
+
+    /** Whether the reader has gone, as {@code head} does. */
+    boolean isClosed() {
+        return sink.writer().checkError();
+    }
+
+    /** Standard error. */
+    Output errors() {
+        return new Output(errorSink, errorSink, json);
+    }
+
+    void json(Object value) {
+        if (json) {
+            DefaultPrettyPrinter layout = new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                            .withObjectNameValueSpacing(Separators.Spacing.AFTER)
+                            .withObjectEmptySeparator("")
+                            .withArrayEmptySeparator(""))
+                    .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE);
+            print(jsonWriter().with(layout).writeValueAsString(value) + "\n");
+        }
+    }
+
+    /** One value of a stream, on a line of its own. */
+    void jsonLine(Object value) {
+        if (json) {
+            print(jsonWriter().writeValueAsString(value) + "\n");
+        }
+    }
+
+    /** The parts side by side, each as {@link Span#of} has it. */
+    void line(@Nullable Object... parts) {
+        text(Stream.of(parts).map(part -> Span.of(part).render(sink.coloured())).collect(Collectors.joining()));
+    }
+
+    /** An empty line, unless nothing is above it. */
+    void gap() {
+        if (afterText) {
+            text("");
+        }
+    }
+
+    void table(Table table) {
+        table.render(sink.coloured()).forEach(this::text);
+    }
+
+    /** Each as {@code FILE:LINE: SEVERITY: MESSAGE [CODE]}, with its fix below. */
+    void findings(Collection<Finding> findings) {
+        for (Finding finding : new LinkedHashSet<>(findings)) {
+            Where where = finding.where();
+            String file =
+                    where.file() == null ? "" : where.file() + (where.line() == null ? "" : ":" + where.line()) + ": ";
+            String subject = Stream.of(where.device(), where.transport())
+                    .filter(name -> name != null && !finding.message().contains(name))
+                    .collect(Collectors.joining(" "));
+            line(
+                    Style.BOLD.of(file),
+                    finding.severity(),
+                    subject.isEmpty() ? ": " : ": " + subject + ": ",
+                    finding.message(),
+                    Style.FAINT.of(" [" + finding.code() + "]"));
+            if (!finding.fix().isEmpty()) {
+                line("  ", finding.fix());
+            }
+        }
+    }
+
+    void diff(List<Change> changes) {
+        for (Change change : changes) {
+            if (change.from() != null) {
+                line(Style.BAD.of("- " + change.key() + ": " + change.from()));
+            }
+            if (change.to() != null) {
+                line(Style.GOOD.of("+ " + change.key() + ": " + change.to()));
+            }
+        }
+    }
+
+    /** The mark that ends a line about anything from the software NIC. */
+    static Span simulated(boolean simulated) {
+        return simulated ? Style.NOTICE.of(" (simulated)") : Span.of("");
+    }
+
+    /** Draws over the current line if a person watches. Empty text clears it. */
+    void overwrite(String text) {
+        if (isLive()) {
+            print("\r" + Text.printable(text) + "\u001b[K");
+        }
+    }
+
+    void clearScreen() {
+        if (isLive()) {
+            print("\u001b[H\u001b[2J");
+            afterText = false;
+        }
+    }
+
+    private void text(String line) {
+        if (!json) {
+            print(line + "\n");
+            afterText = !line.isEmpty();
+        }
+    }
+
+    private void print(String text) {
+        sink.writer().print(text);
+        sink.writer().flush();
+    }
+
+    /** Terminals also obey some characters above ASCII. */
+    private static tools.jackson.databind.ObjectWriter jsonWriter() {
+        return Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.belfry.shell;
+
+import dev.belfry.effective.ThreadMode;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import java.nio.file.Path;
+
+/** The parameters that several commands share, so that each is spelt and explained once. */
+final class Params {
+    static final Param<MmioMode> MMIO_MODE = Param.word("--mmio-mode", MmioMode.class, "how the doorbell is rung");
+    static final Param<BfCopyMode> BF_COPY_MODE =
+            Param.word("--bf-copy-mode", BfCopyMode.class, "how a block is copied to BlueFlame");
+    static final Param<ThreadMode> THREAD_MODE =
+            Param.word("--thread-mode", ThreadMode.class, "resolve auto for jobs in this thread mode");
+    static final Param<String> DEVICE = Param.text("--device", "NAME", "only this device, such as mlx5_0");
+    static final Param<Path> SETTINGS_FILE =
+            Param.path("FILE", "settings in YAML or JSON; - is standard input").required();
+    static final Param<Long> LIMIT = Param.number("--limit", 1, 200, "list this many; 20 by default");
+    static final Param<Long> BEFORE = Param.number("--before", 1, Long.MAX_VALUE, "list those older than this one");
+
+    private Params() {}
+}

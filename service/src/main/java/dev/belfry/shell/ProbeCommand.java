@@ -1,0 +1,30 @@
+package dev.belfry.shell;
+
+import dev.belfry.probe.Coverage;
+import dev.belfry.probe.DoorbellReport;
+import dev.belfry.runs.Run;
+import dev.belfry.settings.Transport;
+import java.util.List;
+
+final class ProbeCommand extends RunCommand {
+    ProbeCommand() {
+        super(
+                "probe",
+                "doorbell",
+                "Ring doorbells in the current modes, or in others, and time them",
+                List.of(
+                        Params.DEVICE,
+                        Param.word("--transport", Transport.PROBED, "only this transport"),
+                        Params.MMIO_MODE,
+                        Params.BF_COPY_MODE,
+                        Param.word("--coverage", Coverage.class, "which cases to cover; quick by default"),
+                        Param.number("--messages", 1, 10_000_000, "post this many in each mode")),
+                "probe",
+                "probe --transport dc_mlx5 --mmio-mode bf_post --coverage full");
+    }
+
+    @Override
+    void show(Output out, Run run) {
+        out.table(ProbeTables.timings(result(run, DoorbellReport.class).probes()));
+    }
+}

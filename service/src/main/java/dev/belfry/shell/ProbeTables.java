@@ -1,0 +1,64 @@
+package dev.belfry.shell;
+
+import dev.belfry.agent.Latency;
+import dev.belfry.agent.Outcome;
+import dev.belfry.probe.Probe;
+import dev.belfry.settings.Transport;
+import dev.belfry.ucx.ReadBack;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Probes, as tables. */
+final class ProbeTables {
+    private ProbeTables() {}
+
+    /** The evidence for an apply: what was rung, and what the installed UCX read back. */
+    static Table proof(List<Probe> probes, Map<Transport, ReadBack.Reading> readBack) {
+        Table table = new Table("DEVICE", "TRANSPORT", "MMIO", "COPY", ">MESSAGES", "PROBE", "UCX READ-BACK");
+        for (Probe probe : probes) {
+            ReadBack.Reading reading = readBack.get(probe.transport());
+            if (probe.outcome() == Outcome.SKIPPED) {
+                skipped(table, probe);
+            } else {
+                table.row(
+                        probe.device(),
+                        probe.transport(),
+                        probe.mmioMode(),
+                        probe.bfCopyMode(),
+                        Units.count(probe.completed()),
+                        probe.outcome(),
+                        reading == null ? null : reading.status());
+            }
+        }
+        return table;
+    }
+
+    static Table timings(List<Probe> probes) {
+        Table table = new Table(
+                "DEVICE", "TRANSPORT", "MMIO", "COPY", ">MESSAGES", "PROBE", ">POST", ">P50", ">P99", ">RATE");
+        for (Probe probe : probes) {
+            Optional<Latency> latency = Optional.ofNullable(probe.latency()).filter(each -> each.count() > 0);
+            if (probe.outcome() == Outcome.SKIPPED) {
+                skipped(table, probe);
+            } else {
+                table.row(
+                        probe.device(),
+                        probe.transport(),
+                        probe.mmioMode(),
+                        probe.bfCopyMode(),
+                        Units.count(probe.completed()),
+                        probe.outcome(),
+                        probe.postCostNs() == null ? null : Units.nanos(probe.postCostNs()),
+                        latency.map(each -> Units.nanos(each.p50Ns())).orElse(null),
+                        latency.map(each -> Units.nanos(each.p99Ns())).orElse(null),
+                        probe.messagesPerSecond() == null ? null : Units.rate(probe.messagesPerSecond()));
+            }
+        }
+        return table;
+    }
+
+    private static void skipped(Table table, Probe probe) {
+        table.row(probe.device(), probe.transport(), Style.FAINT.of("skipped: " + probe.reason()));
+    }
+}

@@ -1,0 +1,56 @@
+package dev.belfry.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.belfry.text.Json;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** The body of a successful answer. */
+final class Reply {
+    private final byte[] bytes;
+
+    Reply(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    String text() {
+        return new String(bytes, UTF_8);
+    }
+
+    JsonNode json() {
+        return as(JsonNode.class);
+    }
+
+    <T> T as(Class<T> type) {
+        try {
+            return Json.MAPPER.readValue(bytes, type);
+        } catch (JacksonException e) {
+            throw Failure.unreachable(
+                    "Cannot read the service's answer: " + e.getOriginalMessage() + ".",
+                    "Check that it is a Belfry service, of the same version as this command.");
+        }
+    }
+
+    /** The answer as {@code type}, once it has been printed whole for {@code --json}. */
+    <T> T echo(Output out, Class<T> type) {
+        T value = as(type);
+        if (out.isJson()) {
+            out.json(json());
+        }
+        return value;
+    }
+
+    /** The elements of an array field, such as a page's {@code items}. */
+    <T> List<T> list(String field, Class<T> type) {
+        return json().path(field)
+                .valueStream()
+                .map(item -> Json.MAPPER.treeToValue(item, type))
+                .toList();
+    }
+}

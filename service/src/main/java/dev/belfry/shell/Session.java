@@ -1,0 +1,46 @@
+package dev.belfry.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What surrounds a command: its environment and its three streams. */
+record Session(Map<String, String> env, InputStream in, Sink out, Sink err) {
+    /** @param live whether a person watches it, so that lines may be drawn over */
+    record Sink(PrintWriter writer, boolean live, boolean coloured) {}
+
+    static Session ofThisProcess() {
+        Map<String, String> env = System.getenv();
+        return new Session(env, System.in, sink(FileDescriptor.out, 1, env), sink(FileDescriptor.err, 2, env));
+    }
+
+    Output output(boolean json) {
+        return new Output(out, err, json);
+    }
+
+    private static Sink sink(FileDescriptor descriptor, int number, Map<String, String> env) {
+        boolean live = isTerminal(number) && !env.getOrDefault("TERM", "dumb").equals("dumb");
+        PrintWriter writer = new PrintWriter(new OutputStreamWriter(new FileOutputStream(descriptor), UTF_8));
+        return new Sink(writer, live, live && env.getOrDefault("NO_COLOR", "").isEmpty());
+    }
+
+    /** {@code System.console()} cannot tell one stream from another. */
+    static boolean isTerminal(int descriptor) {
+        try {
+            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString();
+            return Stream.of("/dev/pts/", "/dev/tty", "/dev/console").anyMatch(device::startsWith);
+        } catch (IOException noProc) {
+            return false;
+        }
+    }
+}
