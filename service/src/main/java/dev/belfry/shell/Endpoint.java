@@ -76,20 +76,13 @@ record Endpoint(URI url, String token) {
 
     private static Optional<URI> announced(Path directory) {
         try {
-            return isLocked(directory.resolve(StateLocations.LOCK_FILE))
+            return FileLocks.isHeld(directory.resolve(StateLocations.LOCK_FILE))
                     ? Optional.of(toUrl(Files.readString(directory.resolve(StateLocations.URL_FILE))
                             .strip()))
                     : Optional.empty();
         } catch (IOException absent) {
             return Optional.empty();
         }
-    }
-
-    /** Asks the kernel's list, because trying the lock needs its owner's rights and could turn a starting service away. */
-    private static boolean isLocked(Path file) throws IOException {
-        String inode = ":" + Files.getAttribute(file, "unix:ino") + " ";
-        return Files.readAllLines(Path.of("/proc/locks")).stream()
-                .anyMatch(lock -> lock.contains(" POSIX ") && lock.contains(" WRITE ") && lock.contains(inode));
     }
 
     private static String tokenIn(Path directory) {

@@ -9,12 +9,12 @@ final class StatusCommand extends ShellCommand {
 
     @Override
     int run(Call call) {
-        Status status = Status.read(call.client());
+        StatusView view = new StatusView(call.client());
         if (call.out().isJson()) {
-            call.out().json(status.json());
+            call.out().json(view.json());
         } else {
-            status.show(call.out());
+            view.show(call.out());
         }
-        return Exit.of(status.findings());
+        return view.exitStatus();
     }
 }

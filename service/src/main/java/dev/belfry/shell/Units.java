@@ -14,6 +14,10 @@ final class Units {
         return scaled(ns, " ns", " us", " ms", " s");
     }
 
+    static String nanos(long ns) {
+        return nanos((double) ns);
+    }
+
     /** Such as {@code 1.25M/s}. */
     static String rate(double perSecond) {
         return scaled(perSecond, "/s", "k/s", "M/s", "G/s");

@@ -32,6 +32,7 @@ public final class StateDirectory implements AutoCloseable {
             WholeFile.createDirectories(path);
             lock = acquire(path.resolve(StateLocations.LOCK_FILE));
             // Only the lock's holder may do this: it is what a killed service left behind.
+            Files.deleteIfExists(path.resolve(StateLocations.URL_FILE));
             FileSystemUtils.deleteRecursively(scratch());
             Files.createDirectory(
                     scratch(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
