@@ -48,10 +48,16 @@ public final class Text {
     /** The accepted word that is fewest edits away from {@code typed}. */
     public static Optional<String> nearest(String typed, Collection<String> accepted) {
         String from = letters(typed.substring(0, Math.min(typed.length(), QUOTED_CHARS_MAX)));
-        LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
-        Comparator<String> abbreviatedFirst =
-                Comparator.comparing(word -> !letters(word).startsWith(from));
-        return accepted.stream().min(abbreviatedFirst.thenComparing(word -> edits.apply(from, letters(word))));
+        return accepted.stream().min(Comparator.comparing(word -> cost(from, letters(word))));
+    }
+
+    /** An exact match first, then any word that {@code typed} abbreviates, then by edits. */
+    private static int cost(String typed, String word) {
+        return word.equals(typed)
+                ? -1
+                : word.startsWith(typed)
+                        ? 0
+                        : LevenshteinDistance.getDefaultInstance().apply(typed, word);
     }
 
     /** The fix for a misspelt word: the nearest one, then all of them. */

@@ -1,0 +1,83 @@
+package dev.belfry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.belfry.testing.Api;
+import dev.belfry.testing.Docs;
+import dev.belfry.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+
+/** The reference pages list what the code has: nothing less, and nothing that has gone. */
+class ReferenceTest {
+    private static final Pattern FINDING =
+            Pattern.compile("(?:Finding\\.(?:error|warning|info)|new Finding)\\(\\s*\"(\\w+)\"");
+
+    @Test
+    void everyFindingIsListed() throws IOException {
+        String java = String.join("\n", Docs.sources("service/src/main/java", ".java"));
+        String all = java
+                + String.join("\n", Docs.sources("native-agent/src", ".c"))
+                + String.join("\n", Docs.sources("native-agent/src", ".h"));
+        Set<String> listed = Docs.firstColumn("findings.md");
+        assertThat(FINDING.matcher(java)
+                        .results()
+                        .map(match -> match.group(1))
+                        .distinct()
+                        .filter(code -> !listed.contains(code)))
+                .as("codes missing from docs/findings.md")
+                .isEmpty();
+        assertThat(listed.stream().filter(code -> !all.contains('"' + code + '"')))
+                .as("listed, but never raised")
+                .isEmpty();
+    }
+
+    @Test
+    void everyPropertyIsListed() throws IOException {
+        Set<String> declared = new ClassFileImporter()
+                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages("dev.belfry").stream()
+                        .filter(type -> type.isAnnotatedWith(ConfigurationProperties.class))
+                        .flatMap(type -> names(
+                                type.getAnnotationOfType(ConfigurationProperties.class)
+                                        .value(),
+                                type.reflect()))
+                        .collect(Collectors.toCollection(TreeSet::new));
+        assertThat(Docs.firstColumn("configuration.md").stream().filter(name -> name.startsWith("belfry.")))
+                .containsExactlyInAnyOrderElementsOf(declared);
+    }
+
+    @Test
+    void everyLinkInTheManualLeadsToAFile() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(Tools.CHECKOUT.resolve("README.md")));
+        try (Stream<Path> docs = Files.list(Tools.CHECKOUT.resolve("docs"))) {
+            docs.filter(page -> page.toString().endsWith(".md")).forEach(pages::add);
+        }
+        assertThat(pages.stream()
+                        .flatMap(page -> Pattern.compile("]\\(([^):#]+)(#[^)]*)?\\)")
+                                .matcher(Api.read(page))
+                                .results()
+                                .map(link -> page.resolveSibling(link.group(1))))
+                        .filter(target -> !Files.exists(target)))
+                .isEmpty();
+    }
+
+    private static Stream<String> names(String prefix, Class<?> record) {
+        return Stream.of(record.getRecordComponents()).flatMap(component -> {
+            String name = prefix + "." + DataObjectPropertyName.toDashedForm(component.getName());
+            return component.getType().isRecord() ? names(name, component.getType()) : Stream.of(name);
+        });
+    }
+}
