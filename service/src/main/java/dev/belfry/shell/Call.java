@@ -62,9 +62,13 @@ final class Call {
         try {
             return TypedText.readBytes(session.in());
         } catch (IOException e) {
-            throw Failure.of(
-                    Finding.error("unreadable", "Cannot read standard input: " + Text.cause(e) + ".", "Name a file."));
+            throw unreadableInput(e);
         }
+    }
+
+    static Failure unreadableInput(IOException e) {
+        return Failure.of(
+                Finding.error("unreadable", "Cannot read standard input: " + Text.cause(e) + ".", "Name a file."));
     }
 
     Output out() {

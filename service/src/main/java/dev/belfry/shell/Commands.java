@@ -9,6 +9,7 @@ import java.util.Optional;
 final class Commands {
     static final List<ShellCommand> ALL = List.of(
             new StatusCommand(),
+            new WatchCommand(),
             new ConfigShowCommand(),
             new ConfigPlanCommand(),
             new ConfigApplyCommand(),
@@ -16,15 +17,18 @@ final class Commands {
             new ConfigUnsetCommand(),
             new ConfigExportCommand(),
             new HistoryCommand(),
+            new HistoryDiffCommand(),
             new RollbackCommand(),
             new ProbeCommand(),
+            new RunsCommand(),
+            new RunsCancelCommand(),
+            new TokenRotateCommand(),
+            new Program("serve", "Run the service", "serve --simulate"),
+            new Program("simulate", "Run a program on the software NIC", "simulate -- ibv_devinfo"),
+            new VersionCommand(),
             new HelpCommand());
 
     private Commands() {}
-
-    static List<String> names() {
-        return ALL.stream().map(ShellCommand::name).toList();
-    }
 
     /** The command with the longest name that {@code words} start with. */
     static Optional<ShellCommand> find(List<String> words) {

@@ -30,6 +30,8 @@ final class ConfigShowCommand extends ShellCommand {
         out.gap();
         out.table(EffectiveTables.summary(effective));
         out.gap();
+        out.table(EffectiveTables.reasons(effective));
+        out.gap();
         out.findings(effective.findings());
         return Exit.of(effective.findings());
     }

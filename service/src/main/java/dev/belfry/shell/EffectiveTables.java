@@ -1,7 +1,9 @@
 package dev.belfry.shell;
 
 import dev.belfry.effective.Effective;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What settings resolve to, as tables. */
 final class EffectiveTables {
@@ -13,6 +15,19 @@ final class EffectiveTables {
         effective
                 .transports()
                 .forEach((transport, modes) -> table.row(transport, cell(modes.mmioMode()), cell(modes.bfCopyMode())));
+        return table;
+    }
+
+    /** The reason for each mode that a value resolves to, if that is not the value itself. */
+    static Table reasons(Effective effective) {
+        Table table = new Table();
+        effective.transports().values().stream()
+                .flatMap(modes -> Stream.of(modes.mmioMode(), modes.bfCopyMode()))
+                .flatMap(setting ->
+                        setting.resolved().stream().filter(each -> !each.value().equals(setting.value())))
+                .map(each -> Map.entry(each.value(), each.reason()))
+                .distinct()
+                .forEach(why -> table.row(why.getKey(), Style.FAINT.of(why.getValue())));
         return table;
     }
 

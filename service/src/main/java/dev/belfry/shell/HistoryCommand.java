@@ -28,22 +28,23 @@ final class HistoryCommand extends ShellCommand {
                     call.out(),
                     call.client().get("/revisions/" + call.require(REVISION)).echo(call.out(), Revision.class));
         } else {
-            Table table = new Table(">REV", "WHEN", "WHO", "PROOF", "CHANGES", "COMMENT");
-            Pages.list(
-                    call,
-                    "/revisions",
-                    Revision.class,
-                    "history",
-                    table,
-                    revision -> table.row(
-                            revision.revision(),
-                            revision.createdAt(),
-                            requireNonNullElse(revision.user(), String.valueOf(revision.author())),
-                            proof(revision),
-                            changes(revision),
-                            requireNonNullElse(revision.comment(), "")));
+            Pages.list(call, name(), "/revisions", Revision.class, HistoryCommand::table);
         }
         return Exit.OK;
+    }
+
+    private static Table table(List<Revision> revisions) {
+        Table table = new Table(">REV", "WHEN", "WHO", "PROOF", "CHANGES", "COMMENT");
+        for (Revision revision : revisions) {
+            table.row(
+                    revision.revision(),
+                    revision.createdAt(),
+                    revision.user() == null ? revision.author() : revision.user(),
+                    proof(revision),
+                    changes(revision),
+                    requireNonNullElse(revision.comment(), ""));
+        }
+        return table;
     }
 
     private static void show(Output out, Revision revision) {

@@ -1,7 +1,9 @@
 package dev.belfry.shell;
 
+import dev.belfry.agent.Latency;
 import dev.belfry.probe.Coverage;
 import dev.belfry.probe.DoorbellReport;
+import dev.belfry.probe.Probe;
 import dev.belfry.runs.Run;
 import dev.belfry.settings.Transport;
 import java.util.List;
@@ -25,6 +27,19 @@ final class ProbeCommand extends RunCommand {
 
     @Override
     void show(Output out, Run run) {
-        out.table(ProbeTables.timings(result(run, DoorbellReport.class).probes()));
+        List<Probe> probes = result(run, DoorbellReport.class).probes();
+        out.table(ProbeTables.timings(probes));
+        List<Latency> latencies = probes.stream()
+                .map(Probe::latency)
+                .filter(latency -> latency != null && latency.count() > 0)
+                .toList();
+        if (!latencies.isEmpty()) {
+            out.gap();
+            out.line(
+                    "Post to completion",
+                    latencies.size() > 1 ? ", all probes together" : "",
+                    run.simulated() ? Style.NOTICE.of(" (simulated: it says nothing about hardware)") : "");
+            out.table(Histogram.of(latencies));
+        }
     }
 }

@@ -11,8 +11,12 @@ import org.springframework.shell.core.command.CommandArgument;
 import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.ExitStatus;
 
-/** A {@link ShellCommand} as Spring Shell sees it. Whatever goes wrong becomes findings and an exit status here. */
-record Registered(ShellCommand command, Session session) implements Command {
+/**
+ * A {@link ShellCommand} as Spring Shell sees it. Whatever goes wrong becomes findings and an exit status here.
+ *
+ * @param interactive whether Ctrl-C must end the command and spare the process
+ */
+record Registered(ShellCommand command, Session session, boolean interactive) implements Command {
     @Override
     public String getName() {
         return command.name();
@@ -29,13 +33,17 @@ record Registered(ShellCommand command, Session session) implements Command {
                 .map(CommandArgument::value)
                 .toList();
         Output out = session.output(Arguments.mention(words, Param.JSON.name()));
-        return new ExitStatus(run(words, out), command.name());
+        int status = interactive ? Interrupts.during(() -> run(words, out)) : run(words, out);
+        return new ExitStatus(status, command.name());
     }
 
     private int run(List<String> words, Output out) {
         try {
             if (Arguments.mention(words, Param.HELP.name()) || Arguments.mention(words, "-h")) {
                 return HelpCommand.describe(command, out);
+            }
+            if (command instanceof Program program) {
+                throw program.outsideTheShell();
             }
             return command.run(new Call(Arguments.of(command, words), session, out));
         } catch (Failure failure) {

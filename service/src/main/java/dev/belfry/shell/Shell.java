@@ -1,5 +1,10 @@
 package dev.belfry.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.util.List;
 import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.command.CommandContext;
@@ -14,13 +19,18 @@ public final class Shell {
 
     Shell(Session session) {
         this.session = session;
-        Commands.ALL.forEach(command -> registry.registerCommand(new Registered(command, session)));
+        Commands.ALL.forEach(command -> registry.registerCommand(new Registered(command, session, false)));
     }
 
-    /** Runs one command, or the interactive shell if there are no words. Returns the exit status. */
+    /** Runs one command. With no words it reads commands, from a person or a pipe. Returns the exit status. */
     public static int run(List<String> words) {
-        Shell shell = new Shell(Session.ofThisProcess());
-        return words.isEmpty() ? shell.interact() : shell.execute(words);
+        Session session = Session.ofThisProcess();
+        if (!words.isEmpty()) {
+            return new Shell(session).execute(words);
+        }
+        return Session.isTerminal(0) && Session.isTerminal(1)
+                ? Interactive.run(session)
+                : new Shell(session).executeLines();
     }
 
     int execute(List<String> words) {
@@ -28,14 +38,32 @@ public final class Shell {
         try {
             input = CommandLines.parse(words);
         } catch (Failure usage) {
-            return usage.report(session.output(words.contains(Param.JSON.name())));
+            return usage.report(session.output(Arguments.mention(words, Param.JSON.name())));
         }
         CommandContext context =
                 new CommandContext(input, registry, session.out().writer(), new InputReader() {});
         return new CommandExecutor(registry).execute(context).code();
     }
 
-    private int interact() {
-        return execute(List.of("help"));
+    /** Runs each line of standard input, and stops at the first that fails. */
+    int executeLines() {
+        BufferedReader lines = new BufferedReader(new InputStreamReader(session.in(), UTF_8));
+        try {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                List<String> words = TypedLines.split(line, session.env());
+                if (TypedLines.leaves(words)) {
+                    break;
+                }
+                int status = words.isEmpty() ? Exit.OK : execute(words);
+                if (status != Exit.OK) {
+                    return status;
+                }
+            }
+            return Exit.OK;
+        } catch (IOException e) {
+            return Call.unreadableInput(e).report(session.output(false));
+        } catch (Failure usage) {
+            return usage.report(session.output(false));
+        }
     }
 }

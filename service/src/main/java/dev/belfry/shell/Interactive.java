@@ -1,0 +1,136 @@
+package dev.belfry.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.state.StateLocations;
+import dev.belfry.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
+import org.springframework.shell.core.command.CommandParser;
+import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.jline.CommandHighlighter;
+import org.springframework.shell.jline.JLineInputProvider;
+import org.springframework.shell.jline.JLineShellRunner;
+
+/** The interactive shell: Spring Shell's loop over a JLine reader, with completion and history. */
+final class Interactive extends JLineShellRunner {
+    /** Held, because a logger that is collected forgets its level. */
+    private static final Logger JLINE_LOG = Logger.getLogger("org.jline");
+
+    private Interactive(LineReader reader, Session session, CommandRegistry registry) {
+        super(new Prompt(reader, session), parser(session), registry);
+    }
+
+    static int run(Session session) {
+        JLINE_LOG.setLevel(Level.OFF);
+        CommandRegistry registry = new CommandRegistry();
+        Commands.ALL.forEach(command -> registry.registerCommand(new Registered(command, session, true)));
+        // The exec provider unpacks no native library, so it works with a noexec /tmp.
+        try (Terminal terminal = TerminalBuilder.builder()
+                .system(true)
+                .provider("exec")
+                .encoding(UTF_8)
+                .build()) {
+            new Interactive(reader(terminal, session, registry), session, registry).run(new String[0]);
+            return Exit.OK;
+        } catch (Exception e) {
+            return Failure.of(Finding.error(
+                            "unreadable",
+                            "Cannot use this terminal: " + Text.cause(e) + ".",
+                            "Give the command as arguments."))
+                    .report(session.output(false));
+        }
+    }
+
+    /** Commands report their own failures, so the loop has nothing to add. */
+    @Override
+    public void print(String message) {}
+
+    private static LineReader reader(Terminal terminal, Session session, CommandRegistry registry) {
+        LineReaderBuilder reader = LineReaderBuilder.builder()
+                .terminal(terminal)
+                .appName("belfry")
+                .completer(new Completion())
+                .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
+                .option(LineReader.Option.INSERT_TAB, false)
+                .option(LineReader.Option.BRACKETED_PASTE, false);
+        if (session.out().coloured()) {
+            reader.highlighter(new CommandHighlighter(registry));
+        } else {
+            List.of(
+                            LineReader.COMPLETION_STYLE_STARTING,
+                            LineReader.COMPLETION_STYLE_DESCRIPTION,
+                            LineReader.COMPLETION_STYLE_GROUP,
+                            LineReader.COMPLETION_STYLE_BACKGROUND,
+                            LineReader.COMPLETION_STYLE_LIST_STARTING,
+                            LineReader.COMPLETION_STYLE_LIST_DESCRIPTION,
+                            LineReader.COMPLETION_STYLE_LIST_BACKGROUND)
+                    .forEach(style -> reader.variable(style, "default"));
+        }
+        historyFile(session.env()).ifPresent(file -> reader.variable(LineReader.HISTORY_FILE, file));
+        return reader.build();
+    }
+
+    /** Empty where it cannot be kept, as with a read-only home. */
+    private static Optional<Path> historyFile(Map<String, String> env) {
+        Path directory = StateLocations.byDefault(env, false).resolveSibling("belfry-shell");
+        try {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            return Optional.of(directory.resolve("history"));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static CommandParser parser(Session session) {
+        return line -> {
+            try {
+                return CommandLines.parse(TypedLines.split(line, session.env()));
+            } catch (Failure usage) {
+                usage.report(session.output(false));
+                throw usage;
+            }
+        };
+    }
+
+    /** Ctrl-C drops the line and Ctrl-D leaves, as in other shells. */
+    private static final class Prompt extends JLineInputProvider {
+        private final Session session;
+
+        Prompt(LineReader reader, Session session) {
+            super(reader);
+            this.session = session;
+        }
+
+        @Override
+        public String readInput() {
+            try {
+                String line = getLineReader().readLine("belfry> ");
+                List<String> words = TypedLines.split(line, session.env());
+                return words.isEmpty() ? "" : TypedLines.leaves(words) ? "exit" : line;
+            } catch (Failure usage) {
+                usage.report(session.output(false));
+                return "";
+            } catch (UserInterruptException dropped) {
+                return "";
+            } catch (EndOfFileException left) {
+                return "exit";
+            }
+        }
+    }
+}
