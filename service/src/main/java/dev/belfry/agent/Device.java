@@ -2,6 +2,7 @@ package dev.belfry.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.belfry.settings.Transport;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,21 @@ public record Device(
             @Nullable Boolean dmaCopy,
             @Nullable Boolean transpose,
             @Nullable Boolean waitOnData) {}
+
+    /** Such as {@code ConnectX-7}; null for a part that is newer than this release. */
+    @JsonProperty
+    public @Nullable String model() {
+        return Models.name(partId);
+    }
+
+    /** What to know before writing code for its data-path accelerator; null unless it is known to have one. */
+    @JsonProperty
+    public @Nullable String dpaNote() {
+        return Boolean.TRUE.equals(dpa)
+                ? "DPA code cannot compile a CPU compare-and-swap. Post a NIC atomic WQE on an 8-byte aligned word"
+                        + " instead; belfry atomics proves that on this node."
+                : null;
+    }
 
     public boolean lacksBlueFlame() {
         return blueflameSize != null && blueflameSize == 0;

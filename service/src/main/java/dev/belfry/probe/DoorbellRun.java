@@ -3,10 +3,6 @@ package dev.belfry.probe;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.agent.Device;
-import dev.belfry.agent.Outcome;
-import dev.belfry.findings.Finding;
-import dev.belfry.findings.Refusal;
-import dev.belfry.findings.Severity;
 import dev.belfry.input.Requests;
 import dev.belfry.platform.Node;
 import dev.belfry.runs.RunKind;
@@ -47,13 +43,7 @@ class DoorbellRun implements RunKind {
     @Override
     public Task prepare(JsonNode request, Node node) {
         Parameters asked = Requests.bind(request, Parameters.class);
-        if (asked.transport() == Transport.RC_GDA) {
-            throw Refusal.of(Finding.error(
-                    "bad_value",
-                    "rc_gda posts from a GPU, so the agent cannot probe it.",
-                    "Probe rc_mlx5 with mmioMode db, the same doorbell from the CPU."));
-        }
-        List<Transport> transports = asked.transport() == null ? Transport.PROBED : List.of(asked.transport());
+        List<Transport> transports = Prober.transports(asked.transport());
         List<Device> devices = node.select(asked.device());
         List<ProbeRequest> plan = ProbeRequest.plan(
                 current.overriddenBy(node, devices, asked.mmioMode(), asked.bfCopyMode()),
@@ -61,14 +51,9 @@ class DoorbellRun implements RunKind {
                 transports,
                 requireNonNullElse(asked.coverage(), Coverage.QUICK),
                 asked.messages() == null ? null : Requests.within("messages", asked.messages(), 1, MESSAGES_MAX));
-        return progress -> verdict(prober.all(plan, progress));
-    }
-
-    private static Verdict verdict(List<Probe> probes) {
-        Outcome outcome = Outcome.of(probes.stream().map(Probe::outcome));
-        List<Finding> findings = outcome == Outcome.SKIPPED
-                ? List.of(Prober.noDevice(probes).as(Severity.WARNING))
-                : probes.stream().flatMap(probe -> probe.findings().stream()).toList();
-        return new Verdict(outcome, findings, DoorbellReport.of(probes));
+        return progress -> {
+            List<Probe> probes = prober.all(plan, progress);
+            return DeviceResult.verdict(probes, List.of(), DoorbellReport.of(probes));
+        };
     }
 }

@@ -36,7 +36,8 @@ public record Probe(
         @Nullable Double postCostNs,
         @Nullable Double messagesPerSecond,
         @Nullable Latency latency,
-        List<Finding> findings) {
+        List<Finding> findings)
+        implements DeviceResult {
     public Probe {
         Where where = Where.NODE.onTransport(transport.word()).onDevice(device);
         findings = findings.stream().map(finding -> finding.at(where)).toList();

@@ -1,40 +1,46 @@
 package dev.belfry.probe;
 
-import dev.belfry.agent.Agent;
 import dev.belfry.agent.Outcome;
 import dev.belfry.findings.Finding;
-import dev.belfry.text.Json;
-import java.util.ArrayList;
+import dev.belfry.findings.Refusal;
+import dev.belfry.settings.Transport;
 import java.util.List;
 import java.util.function.DoubleConsumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.springframework.context.ApplicationEventPublisher;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Runs probes one after another, and tells listeners of each. */
 @Component
 public final class Prober {
-    private final Agent agent;
-    private final ApplicationEventPublisher events;
+    private final DeviceRuns runs;
 
-    Prober(Agent agent, ApplicationEventPublisher events) {
-        this.agent = agent;
-        this.events = events;
+    Prober(DeviceRuns runs) {
+        this.runs = runs;
     }
 
     public List<Probe> all(List<ProbeRequest> plan, DoubleConsumer progress) {
-        return run(plan, progress, probe -> false);
+        return runs.run("doorbell", plan, Probe.class, progress, probe -> false);
     }
 
     /** One failure settles an apply, and each lost doorbell takes its full deadline to show. */
     public List<Probe> untilFailure(List<ProbeRequest> plan) {
-        return run(plan, done -> {}, probe -> probe.outcome() == Outcome.FAILED);
+        return runs.run("doorbell", plan, Probe.class, done -> {}, probe -> probe.outcome() == Outcome.FAILED);
+    }
+
+    /** The transport that a caller named, or else all that the agent can post on. */
+    public static List<Transport> transports(@Nullable Transport named) {
+        if (named == Transport.RC_GDA) {
+            throw Refusal.of(Finding.error(
+                    "bad_value",
+                    "rc_gda posts from a GPU, so the agent cannot probe it.",
+                    "Probe rc_mlx5 with mmioMode db, the same doorbell from the CPU."));
+        }
+        return named == null ? Transport.PROBED : List.of(named);
     }
 
     /** The finding for probes of which none passed and none failed. */
-    public static Finding noDevice(List<Probe> probes) {
+    public static Finding noDevice(List<? extends DeviceResult> probes) {
         String why = probes.isEmpty()
                 ? "this node has no mlx5 device, or belfry.devices leaves none"
                 : probes.stream()
@@ -46,27 +52,5 @@ public final class Prober {
                 "no_device",
                 "No probe could run: " + why.replaceAll("\\.$", "") + ".",
                 "Run belfry doctor to find the cause.");
-    }
-
-    private List<Probe> run(List<ProbeRequest> plan, DoubleConsumer progress, Predicate<Probe> last) {
-        List<Probe> probes = new ArrayList<>();
-        for (ProbeRequest request : plan) {
-            int before = probes.size();
-            // A worker that crashed or never made a queue cannot report what it was asked to do.
-            ObjectNode fields = Json.MAPPER.valueToTree(request);
-            fields.setAll(agent.run(
-                            "doorbell",
-                            request,
-                            ObjectNode.class,
-                            done -> progress.accept((before + done) / plan.size()))
-                    .removeNulls());
-            Probe probe = Json.MAPPER.treeToValue(fields, Probe.class);
-            events.publishEvent(probe);
-            probes.add(probe);
-            if (last.test(probe)) {
-                break;
-            }
-        }
-        return probes;
     }
 }

@@ -123,6 +123,11 @@ final class Output {
         return simulated ? Style.NOTICE.of(" (simulated)") : Span.of("");
     }
 
+    /** A paragraph's sentences, for printing one a line. */
+    static Stream<String> sentences(String paragraph) {
+        return Stream.of(paragraph.split("(?<=\\.) (?=\\p{Lu})"));
+    }
+
     /** Draws over the current line if a person watches. Empty text clears it. */
     void overwrite(String text) {
         if (isLive()) {

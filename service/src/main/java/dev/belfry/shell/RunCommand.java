@@ -3,6 +3,7 @@ package dev.belfry.shell;
 import static java.util.Objects.requireNonNull;
 
 import dev.belfry.agent.Outcome;
+import dev.belfry.probe.DeviceResult;
 import dev.belfry.runs.Run;
 import dev.belfry.text.Json;
 import dev.belfry.text.Word;
@@ -67,6 +68,13 @@ abstract class RunCommand extends ShellCommand {
     /** Its outcome if it ran to its end, else its state. */
     static Word standing(Run run) {
         return run.state() == Run.State.FINISHED && run.outcome() != null ? run.outcome() : run.state();
+    }
+
+    /** The end of a row for a part of a run that has no figures. A failure's own words follow as a finding. */
+    static Style.Span notPassed(DeviceResult part) {
+        return part.outcome() == Outcome.SKIPPED
+                ? Style.FAINT.of("skipped: " + part.reason())
+                : Style.Span.of(part.outcome());
     }
 
     private static boolean hasResult(Run run) {

@@ -1,8 +1,10 @@
 package dev.belfry.shell;
 
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 
 /** Numbers as people read them, the same in every locale. */
@@ -35,6 +37,13 @@ final class Units {
     /** @param share from 0 to 1 */
     static String percent(double share) {
         return String.format(Locale.ROOT, "%.1f%%", share * 100);
+    }
+
+    /** Such as {@code 640 KiB} or {@code 16 GiB}: exact, in the largest unit that divides it. */
+    static String bytes(BigInteger bytes) {
+        List<String> units = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
+        int unit = Math.min(Math.max(0, bytes.getLowestSetBit()) / 10, units.size() - 1);
+        return bytes.shiftRight(10 * unit) + " " + units.get(unit);
     }
 
     /** In the local time zone. */

@@ -81,7 +81,8 @@ public final class Text {
         return requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
     }
 
-    private static String letters(String word) {
+    /** A word without its letter case and separators, which is how it is compared with what was typed. */
+    public static String letters(String word) {
         return word.toLowerCase(Locale.ROOT).replaceAll("[-_ ]", "");
     }
 }

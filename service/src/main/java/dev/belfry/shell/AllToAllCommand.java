@@ -1,0 +1,90 @@
+package dev.belfry.shell;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.belfry.agent.Outcome;
+import dev.belfry.ordering.AllToAll;
+import dev.belfry.ordering.StepFlags;
+import dev.belfry.runs.Run;
+import dev.belfry.text.Text;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+final class AllToAllCommand extends RunCommand {
+    private static final List<Param<?>> SWEEP = List.of(
+            Params.DEVICE,
+            Param.numbers("--ranks", 2, 32, "rank counts; 2,4,8 by default"),
+            Param.numbers("--block-bytes", 64, 8192, "bytes for each peer, in multiples of 64; 64,512,4096 by default"),
+            Param.number("--iterations", 1, 10_000, "at each point; 16 by default"),
+            Params.MMIO_MODE,
+            Params.BF_COPY_MODE);
+    private static final List<Param<?>> CONDITIONS = List.of(
+            Param.flag("--relaxed-ordering", "plan the fences for relaxed-ordering keys"),
+            Param.flag("--adaptive-routing", "plan them for adaptive routing or DDP"),
+            Param.flag("--pcie-atomics", "plan them for PCIe atomics"));
+    private static final Param<String> FLAGS = Param.text(
+                    "--flags",
+                    "STEP=BYTE",
+                    "replace the planned flags of umr, transpose, write, fetchAdd or waitOnData")
+            .repeatable();
+
+    AllToAllCommand() {
+        super(
+                "all-to-all",
+                "all_to_all",
+                "Run UCC's all-to-all with the planned fences, and time its phases",
+                Stream.of(SWEEP, CONDITIONS, List.<Param<?>>of(FLAGS))
+                        .flatMap(List::stream)
+                        .toList(),
+                "all-to-all",
+                "all-to-all --ranks 4,16 --block-bytes 512 --adaptive-routing",
+                "all-to-all --flags write=0x00");
+    }
+
+    @Override
+    ObjectNode request(Call call) {
+        ObjectNode request = call.fields(SWEEP);
+        request.set("conditions", call.fields(CONDITIONS));
+        ObjectNode flags = request.putObject("flags");
+        for (String typed : call.all(FLAGS)) {
+            Matcher step = Pattern.compile("(\\w+)=(0[xX]\\p{XDigit}{1,2}|0|[1-9][0-9]{0,2})")
+                    .matcher(typed);
+            if (!step.matches()) {
+                throw Failure.usage("--flags cannot be " + Text.quote(typed) + ".", "Write it as in write=0x20.");
+            }
+            flags.put(step.group(1), Integer.decode(step.group(2)));
+        }
+        return request;
+    }
+
+    @Override
+    void show(Output out, Run run) {
+        AllToAll.Report report = result(run, AllToAll.Report.class);
+        StepFlags flags = report.flags();
+        out.line("Flags: umr 0x%02x, transpose 0x%02x, write 0x%02x, fetchAdd 0x%02x, waitOnData 0x%02x"
+                .formatted(flags.umr(), flags.transpose(), flags.write(), flags.fetchAdd(), flags.waitOnData()));
+        out.gap();
+        Table table = new Table(
+                "DEVICE", ">RANKS", ">BLOCK", ">UMR", ">EXCHANGE", ">WAIT-ON-DATA", ">TOTAL", ">UMR WAIT", "");
+        for (AllToAll point : report.points()) {
+            if (point.outcome() != Outcome.PASSED || point.phases() == null) {
+                table.row(point.device(), point.ranks(), point.blockBytes(), notPassed(point));
+                continue;
+            }
+            table.row(
+                    point.device(),
+                    point.ranks(),
+                    point.blockBytes(),
+                    Units.nanos(point.phases().umrNs()),
+                    Units.nanos(point.phases().exchangeNs()),
+                    Units.nanos(point.phases().waitOnDataNs()),
+                    Units.nanos(requireNonNull(point.totalNs()).longValue()),
+                    Units.percent(requireNonNull(point.umrWaitShare())),
+                    point.umrWaitOverLimit() ? Style.NOTICE.of("over 5%") : "");
+        }
+        out.table(table);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.belfry.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.agent.Latency;
+import dev.belfry.agent.Outcome;
+import dev.belfry.atomics.Atomics;
+import dev.belfry.runs.Run;
+import dev.belfry.settings.Transport;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+final class AtomicsCommand extends RunCommand {
+    private static final List<Param<?>> QUEUE = List.of(
+            Params.DEVICE,
+            Param.word("--transport", List.of(Transport.RC_MLX5, Transport.DC_MLX5), "only this transport"),
+            Params.MMIO_MODE,
+            Params.BF_COPY_MODE);
+    private static final List<Param<?>> OPERATION = List.of(
+            Param.text("--op", "OP", "post one compare_swap or fetch_add, in place of the checks"),
+            Param.text("--initial", "VALUE", "what its target holds first; values are decimal or 0x, and 0 by default"),
+            Param.text("--compare", "VALUE", "what a compare_swap expects"),
+            Param.text("--swap", "VALUE", "what it stores on a hit"),
+            Param.text("--add", "VALUE", "what a fetch_add adds"),
+            Param.number("--offset", 0, 4088, "of the target, in the run's own buffer"));
+
+    AtomicsCommand() {
+        super(
+                "atomics",
+                "atomics",
+                "Prove the NIC's compare-and-swap and fetch-add, or post one of your own",
+                Stream.concat(QUEUE.stream(), OPERATION.stream()).toList(),
+                "atomics",
+                "atomics --op compare_swap --initial 5 --compare 5 --swap 9");
+    }
+
+    @Override
+    ObjectNode request(Call call) {
+        ObjectNode request = call.fields(QUEUE);
+        ObjectNode operation = call.fields(OPERATION);
+        return operation.isEmpty() ? request : request.set("operation", operation);
+    }
+
+    @Override
+    void show(Output out, Run run) {
+        for (Atomics probe : result(run, Atomics.Report.class).probes()) {
+            out.gap();
+            out.line(
+                    Style.BOLD.of(probe.device() + " " + probe.transport().word()),
+                    ": ",
+                    probe.outcome() == Outcome.PASSED ? probe.outcome() : notPassed(probe));
+            out.table(facts(probe));
+            if (!probe.checks().isEmpty()) {
+                out.gap();
+                out.table(checks(probe.checks()));
+            }
+        }
+    }
+
+    private static Table facts(Atomics probe) {
+        Table table = new Table();
+        Atomics.Done done = probe.operation();
+        if (done != null) {
+            table.row(done.op(), "at offset " + done.offset())
+                    .row("old value", done.old())
+                    .row("new value", done.now());
+        }
+        if (probe.scope() != null) {
+            table.row("scope", DevicesCommand.scope(probe.scope()));
+        }
+        if (probe.resultByteOrder() != null) {
+            table.row("result byte order", probe.resultByteOrder());
+        }
+        Atomics.Contention contention = probe.contention();
+        if (contention != null) {
+            table.row(
+                    "counter",
+                    "%d of %d, from %d queue pairs"
+                            .formatted(
+                                    contention.counterTotal(), contention.counterExpected(), contention.queuePairs()));
+            table.row(
+                    "lock",
+                    "%d of %d, after %d retries"
+                            .formatted(contention.lockTotal(), contention.lockExpected(), contention.lockRetries()));
+        }
+        Latency latency = probe.latency();
+        if (latency != null && latency.count() > 0) {
+            table.row("latency", "p50 " + Units.nanos(latency.p50Ns()) + ", p99 " + Units.nanos(latency.p99Ns()));
+        }
+        return table;
+    }
+
+    private static Table checks(List<Atomics.Check> checks) {
+        Table table = new Table("CHECK", ">BYTES", ">BLOCKS", "OUTCOME", "");
+        for (Atomics.Check check : checks) {
+            table.row(
+                    check.name(),
+                    check.bytes(),
+                    check.blocks() == 0 ? null : check.blocks(),
+                    check.outcome(),
+                    requireNonNullElse(check.reason(), ""));
+        }
+        return table;
+    }
+}

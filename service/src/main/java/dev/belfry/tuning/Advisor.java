@@ -1,0 +1,164 @@
+package dev.belfry.tuning;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.belfry.agent.Device;
+import dev.belfry.effective.Resolver;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Severity;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.Key;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Slot;
+import dev.belfry.settings.Transport;
+import dev.belfry.text.Word;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns comparisons into settings, leaving out each winner that the site could not safely apply. */
+final class Advisor {
+    /** On UCX's verbs path these share one register, so their MMIO modes change together or not at all. */
+    private static final List<Transport> SHARING = List.of(Transport.RC_MLX5, Transport.DC_MLX5, Transport.UD_MLX5);
+
+    private static final Set<String> FORBIDDEN = Set.of("thread_unsafe", "shared_register");
+
+    /** The settings to apply, which are the current ones where there is no winner, and a sentence for each transport. */
+    record Advice(Settings settings, Map<Transport, String> conclusions) {}
+
+    private record Winner(Transport transport, Candidate candidate) {}
+
+    private final Resolver current;
+    private final Device device;
+    private final Map<Transport, List<Candidate>> measured;
+    private final Map<Transport, String> changed = new EnumMap<>(Transport.class);
+    private final Map<Transport, String> withheld = new EnumMap<>(Transport.class);
+    private Settings settings;
+
+    private Advisor(Resolver current, Device device, Map<Transport, List<Candidate>> measured) {
+        this.current = current;
+        this.device = device;
+        this.measured = measured;
+        this.settings = current.settings();
+    }
+
+    static Advice advise(Resolver current, Device device, Map<Transport, List<Candidate>> measured) {
+        Advisor advisor = new Advisor(current, device, measured);
+        measured.entrySet().stream()
+                .flatMap(entry -> entry.getValue().stream().map(candidate -> new Winner(entry.getKey(), candidate)))
+                .filter(winner -> winner.candidate().standing() == Candidate.Standing.FASTER)
+                .sorted(Comparator.comparingDouble(winner -> -winner.candidate().medianGain()))
+                .forEach(advisor::consider);
+
+        Map<Transport, String> conclusions = new EnumMap<>(Transport.class);
+        measured.keySet().forEach(transport -> conclusions.put(transport, advisor.conclusion(transport)));
+        return new Advice(advisor.settings, conclusions);
+    }
+
+    /** The pairs that jobs get today. BlueFlame on a device without it amounts to a doorbell. */
+    static Set<Pair> inForce(Resolver resolver, Device device, Transport transport) {
+        return requireNonNull(resolver.effective().transports().get(transport)).mmioMode().resolved().stream()
+                .filter(resolved -> device.name().equals(resolved.device()))
+                .map(resolved -> Word.find(MmioMode.class, resolved.value()).orElseThrow())
+                .map(mode -> mode.usesBlueFlame() && device.lacksBlueFlame() ? MmioMode.DB : mode)
+                .map(mode -> Pair.of(
+                        mode,
+                        resolver.node().cpu().ls64().supported() ? resolver.copyMode(transport) : BfCopyMode.GENERIC))
+                .collect(Collectors.toSet());
+    }
+
+    private void consider(Winner winner) {
+        Transport transport = winner.transport();
+        Pair pair = winner.candidate().pair();
+        if (changed.containsKey(transport)) {
+            return;
+        }
+        List<Transport> moved = List.of(transport);
+        Optional<Finding> objection = objection(with(moved, pair));
+        if (objection.isPresent() && SHARING.contains(transport)) {
+            moved = SHARING.stream().filter(each -> !device.lacks(each)).toList();
+            if (moved.stream().allMatch(each -> canFollow(each, pair))) {
+                objection = objection(with(moved, pair));
+            }
+        }
+        if (objection.isPresent()) {
+            withheld.putIfAbsent(
+                    transport,
+                    "%s, but is not recommended (%s): %s"
+                            .formatted(
+                                    faster(winner.candidate()),
+                                    objection.get().code(),
+                                    objection.get().message()));
+            return;
+        }
+        settings = with(moved, pair);
+        for (Transport each : moved) {
+            Candidate candidate = candidate(each, pair).orElseThrow();
+            changed.put(
+                    each,
+                    candidate.standing() == Candidate.Standing.FASTER
+                            ? faster(candidate) + "."
+                            : "%s is not measurably slower, and follows %s, whose register it shares."
+                                    .formatted(pair, transport.word()));
+        }
+    }
+
+    private boolean canFollow(Transport transport, Pair pair) {
+        return !changed.containsKey(transport)
+                && candidate(transport, pair)
+                        .filter(each -> each.standing() != Candidate.Standing.SLOWER)
+                        .isPresent();
+    }
+
+    private Optional<Candidate> candidate(Transport transport, Pair pair) {
+        return measured.getOrDefault(transport, List.of()).stream()
+                .filter(each -> each.pair().equals(pair))
+                .findFirst();
+    }
+
+    /** The copy mode is written only where it changes, so that {@code auto} stays free to follow the CPU. */
+    private Settings with(List<Transport> transports, Pair pair) {
+        Settings next = settings;
+        for (Transport transport : transports) {
+            next = next.with(new Slot(transport, Key.MMIO_MODE), pair.mmioMode());
+            if (pair.mmioMode().usesBlueFlame() && pair.bfCopyMode() != current.copyMode(transport)) {
+                next = next.with(new Slot(transport, Key.BF_COPY_MODE), pair.bfCopyMode());
+            }
+        }
+        return next;
+    }
+
+    /** The first error or forbidden warning that {@code next} earns and the current settings do not. */
+    private Optional<Finding> objection(Settings next) {
+        List<Finding> known = current.effective().findings();
+        return new Resolver(next, current.node(), current.threads())
+                .effective().findings().stream()
+                        .filter(finding -> finding.severity() == Severity.ERROR || FORBIDDEN.contains(finding.code()))
+                        .filter(finding -> !known.contains(finding))
+                        .findFirst();
+    }
+
+    private String conclusion(Transport transport) {
+        String said = Stream.of(changed.get(transport), withheld.get(transport))
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(" "));
+        if (!said.isEmpty()) {
+            return said;
+        }
+        return requireNonNull(measured.get(transport)).stream()
+                        .anyMatch(each -> each.standing() == Candidate.Standing.SLOWER)
+                ? "no measurable difference in favour of a change; some modes are slower."
+                : "no measurable difference.";
+    }
+
+    private static String faster(Candidate candidate) {
+        return "%s is %d%% better".formatted(candidate.pair(), Math.round(100 * candidate.medianGain()));
+    }
+}
