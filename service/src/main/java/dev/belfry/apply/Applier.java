@@ -2,7 +2,6 @@ package dev.belfry.apply;
 
 import dev.belfry.effective.Effective;
 import dev.belfry.effective.Resolver;
-import dev.belfry.effective.Site;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.platform.Node;
@@ -38,7 +37,8 @@ public final class Applier {
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Revisions revisions;
     private final Platform platform;
-    private final Site site;
+    private final Resolvers resolvers;
+    private final ProvedNode proved;
     private final PublishedFiles files;
     private final Verifier verifier;
     private final Provenance provenance;
@@ -50,7 +50,8 @@ public final class Applier {
     Applier(
             Revisions revisions,
             Platform platform,
-            Site site,
+            Resolvers resolvers,
+            ProvedNode proved,
             PublishedFiles files,
             Verifier verifier,
             Provenance provenance,
@@ -60,7 +61,8 @@ public final class Applier {
             Clock clock) {
         this.revisions = revisions;
         this.platform = platform;
-        this.site = site;
+        this.resolvers = resolvers;
+        this.proved = proved;
         this.files = files;
         this.verifier = verifier;
         this.provenance = provenance;
@@ -134,7 +136,8 @@ public final class Applier {
                 ? platform.lastKnown().orElse(null)
                 : proves && verify != Verify.NONE ? platform.inspect() : platform.recent();
         provenance.check(node, current);
-        Effective effective = node == null ? null : new Resolver(candidate, node, site.threadMode()).effective();
+        Resolver resolver = node == null ? null : resolvers.of(candidate, node);
+        Effective effective = resolver == null ? null : resolver.effective();
         List<Finding> findings = new ArrayList<>(effective == null ? List.of() : effective.findings());
         Refusal.onError(findings);
 
@@ -142,16 +145,25 @@ public final class Applier {
         if (proves) {
             files.checkWritable();
             PublishedFiles.Draft draft = files.draft(candidate);
-            proof = verifier.prove(candidate, node, verify, draft.conf(), findings);
+            proof = verifier.prove(candidate, resolver, verify, draft.conf(), findings);
             if (options.dryRun() == null) {
                 ledger.commit(next(current, candidate, request, verify, proof), draft);
                 LOG.info("Revision {} is live: {}", revisions.current().revision(), candidate.variables());
             }
-        } else if (options.dryRun() == null && ledger.republish()) {
-            findings.add(Finding.info(
-                    "drift_repaired",
-                    files.conf() + " had drifted, and was written again.",
-                    "Find what else writes it."));
+        } else if (options.dryRun() == null) {
+            if (ledger.republish()) {
+                findings.add(Finding.info(
+                        "drift_repaired",
+                        files.conf() + " had drifted, and was written again.",
+                        "Find what else writes it."));
+            }
+            if (node != null
+                    && verify != Verify.NONE
+                    && !proved.changes(current, node).isEmpty()) {
+                proof = verifier.prove(
+                        candidate, resolver, verify, files.draft(candidate).conf(), findings);
+                proved.renew(current, node);
+            }
         }
         return new ApplyResult(
                 options.dryRun() == null ? revisions.current().revision() : current.revision(),
@@ -167,6 +179,7 @@ public final class Applier {
                 proof.findings(),
                 proof.probes(),
                 proof.readBack(),
+                proof.ucxTraffic(),
                 files.conf().toString());
     }
 

@@ -8,6 +8,7 @@ import dev.belfry.settings.Change;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.Transport;
 import dev.belfry.ucx.ReadBack;
+import dev.belfry.ucx.UcxTraffic;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param revision the revision now in force
  * @param verify the proof that was sought, which explicit {@code st64b} raises to {@code full}
  * @param effective null only for a forced restore on a node whose agent has never answered
+ * @param ucxTraffic the real UCX traffic of a full proof
  * @param file the published ucx.conf
  */
 public record ApplyResult(
@@ -34,4 +36,5 @@ public record ApplyResult(
         List<Finding> findings,
         List<Probe> probes,
         Map<Transport, ReadBack.Reading> readBack,
+        List<UcxTraffic.Result> ucxTraffic,
         String file) {}

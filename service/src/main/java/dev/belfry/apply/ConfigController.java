@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.effective.Effective;
-import dev.belfry.effective.Resolver;
 import dev.belfry.effective.Site;
 import dev.belfry.effective.ThreadMode;
 import dev.belfry.platform.Platform;
@@ -27,12 +26,14 @@ class ConfigController {
     private final Revisions revisions;
     private final Platform platform;
     private final Site site;
+    private final Resolvers resolvers;
     private final PublishedFiles files;
 
-    ConfigController(Revisions revisions, Platform platform, Site site, PublishedFiles files) {
+    ConfigController(Revisions revisions, Platform platform, Site site, Resolvers resolvers, PublishedFiles files) {
         this.revisions = revisions;
         this.platform = platform;
         this.site = site;
+        this.resolvers = resolvers;
         this.files = files;
     }
 
@@ -53,7 +54,9 @@ class ConfigController {
     @GetMapping("/effective")
     Effective effective(@RequestParam(required = false) @Nullable ThreadMode threadMode) {
         ThreadMode threads = requireNonNullElse(threadMode, site.threadMode());
-        return new Resolver(revisions.current().settings(), platform.recent(), threads).effective();
+        return resolvers
+                .of(revisions.current().settings(), platform.recent(), threads)
+                .effective();
     }
 
     @Operation(summary = "The settings as a file")

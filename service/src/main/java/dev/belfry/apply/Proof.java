@@ -7,6 +7,7 @@ import dev.belfry.revisions.Revision;
 import dev.belfry.settings.Transport;
 import dev.belfry.text.Json;
 import dev.belfry.ucx.ReadBack;
+import dev.belfry.ucx.UcxTraffic;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,10 +21,11 @@ import org.jspecify.annotations.Nullable;
 public record Proof(
         List<Probe> probes,
         Map<Transport, ReadBack.Reading> readBack,
+        List<UcxTraffic.Result> ucxTraffic,
         List<Finding> findings,
         @Nullable Node node) {
     static Proof none(List<Finding> findings, @Nullable Node node) {
-        return new Proof(List.of(), Map.of(), findings, node);
+        return new Proof(List.of(), Map.of(), List.of(), findings, node);
     }
 
     public static Optional<Proof> of(Revision revision) {

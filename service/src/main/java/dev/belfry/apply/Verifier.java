@@ -2,7 +2,6 @@ package dev.belfry.apply;
 
 import dev.belfry.agent.Outcome;
 import dev.belfry.effective.Resolver;
-import dev.belfry.effective.Site;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Severity;
@@ -18,6 +17,7 @@ import dev.belfry.settings.Settings;
 import dev.belfry.settings.Transport;
 import dev.belfry.ucx.InstalledUcx;
 import dev.belfry.ucx.ReadBack;
+import dev.belfry.ucx.UcxTraffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,12 +29,14 @@ import org.springframework.stereotype.Component;
 class Verifier {
     private final Prober prober;
     private final InstalledUcx ucx;
-    private final Site site;
+    private final UcxTraffic traffic;
+    private final Resolvers resolvers;
 
-    Verifier(Prober prober, InstalledUcx ucx, Site site) {
+    Verifier(Prober prober, InstalledUcx ucx, UcxTraffic traffic, Resolvers resolvers) {
         this.prober = prober;
         this.ucx = ucx;
-        this.site = site;
+        this.traffic = traffic;
+        this.resolvers = resolvers;
     }
 
     /** A UCX can know the key and be built without the instruction, so explicit st64b always gets the full proof. */
@@ -46,24 +48,32 @@ class Verifier {
     }
 
     /** Refuses unless the proof holds. {@code earlier} are the findings of validation. */
-    Proof prove(Settings candidate, @Nullable Node node, Verify verify, byte[] stagedFile, List<Finding> earlier) {
+    Proof prove(Settings candidate, @Nullable Resolver resolver, Verify verify, byte[] draft, List<Finding> earlier) {
+        byte[] stagedFile = resolver == null ? draft : resolvers.staged(draft, resolver);
         // ucx_info can take longer than all the probes, and needs no device, so it runs beside them.
         CompletableFuture<ReadBack> reading = CompletableFuture.supplyAsync(
                 () -> ucx.readBack(stagedFile, candidate), task -> new Thread(task, "read-back").start());
         List<Finding> findings = new ArrayList<>(earlier);
         List<Probe> probes = List.of();
-        if (verify == Verify.NONE || node == null) {
+        if (verify == Verify.NONE || resolver == null) {
             findings.add(Finding.info("unverified", "No probe was run.", "Run belfry probe to prove these modes."));
         } else {
             Coverage coverage = verify == Verify.FULL ? Coverage.FULL : Coverage.QUICK;
-            Resolver resolver = new Resolver(candidate, node, site.threadMode());
-            probes = prober.untilFailure(ProbeRequest.plan(resolver, node.devices(), Transport.PROBED, coverage, null));
+
+            probes = prober.untilFailure(
+                    ProbeRequest.plan(resolver, resolver.node().devices(), Transport.PROBED, coverage, null));
             findings.addAll(judge(probes, candidate));
         }
         ReadBack readBack = reading.join();
         findings.addAll(readBack.findings());
         Refusal.onError(findings);
-        return new Proof(probes, readBack.transports(), findings, node);
+        Node node = resolver == null ? null : resolver.node();
+        List<UcxTraffic.Result> sent = verify == Verify.FULL && node != null
+                ? traffic.send(stagedFile, node.cpu(), node.devices())
+                : List.of();
+        sent.forEach(result -> result.finding().ifPresent(findings::add));
+        Refusal.onError(findings);
+        return new Proof(probes, readBack.transports(), sent, findings, node);
     }
 
     private static List<Finding> judge(List<Probe> probes, Settings candidate) {

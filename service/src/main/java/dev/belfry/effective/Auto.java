@@ -5,7 +5,7 @@ import dev.belfry.agent.Device;
 import dev.belfry.settings.BfCopyMode;
 import dev.belfry.settings.MmioMode;
 import dev.belfry.text.Word;
-import dev.belfry.ucx.UcxInstallation;
+import dev.belfry.ucxconf.UcxVersion;
 import java.util.Optional;
 
 /** The two {@code auto} rules. They are separate questions. */
@@ -14,7 +14,7 @@ final class Auto {
 
     record Choice<T extends Word>(T mode, String reason) {}
 
-    static Choice<MmioMode> mmio(Device device, SetupPath path, ThreadMode threads, UcxInstallation ucx) {
+    static Choice<MmioMode> mmio(Device device, SetupPath path, ThreadMode threads, UcxVersion ucx) {
         if (path == SetupPath.VERBS && device.lacksThreadDomain()) {
             return new Choice<>(MmioMode.DB_LOCK, "no thread domain can be had, so the register is shared");
         }

@@ -1,13 +1,19 @@
 package dev.belfry.effective;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.belfry.agent.Device;
+import dev.belfry.findings.Finding;
 import dev.belfry.platform.Node;
 import dev.belfry.settings.BfCopyMode;
 import dev.belfry.settings.Key;
 import dev.belfry.settings.MmioMode;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.Transport;
+import dev.belfry.text.Text;
 import dev.belfry.text.Word;
+import dev.belfry.ucxconf.Assignment;
+import dev.belfry.ucxconf.UcxConfig;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -15,30 +21,82 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Works out what {@code settings} do on {@code node} for jobs that use {@code threads}. */
-public record Resolver(Settings settings, Node node, ThreadMode threads) {
+/** Works out what a configuration does on a node, for jobs that use {@code threads}. Plan, apply and explain share it. */
+public final class Resolver {
     private static final String EXPLICIT = "set explicitly";
+    private static final int SHADOWS_MAX = 20;
+
+    private final @Nullable Settings settings;
+    private final UcxConfig config;
+    private final Node node;
+    private final ThreadMode threads;
+
+    /** The settings alone, as if no file said anything else. */
+    public Resolver(Settings settings, Node node, ThreadMode threads) {
+        this(settings, NodeFiles.NONE, node, threads);
+    }
+
+    /** The settings, once published among the node's other files. */
+    public Resolver(Settings settings, NodeFiles files, Node node, ThreadMode threads) {
+        this(settings, files.publishing(settings, node.ucx()), node, threads);
+    }
+
+    private Resolver(@Nullable Settings settings, UcxConfig config, Node node, ThreadMode threads) {
+        this.settings = settings;
+        this.config = config;
+        this.node = node;
+        this.threads = threads;
+    }
+
+    /** One job's files and environment. */
+    public static Resolver ofJob(UcxConfig config, Node node, ThreadMode threads) {
+        return new Resolver(null, config, node, threads);
+    }
+
+    /** Belfry's own part in the configuration. A job has none. */
+    public Settings settings() {
+        return requireNonNullElse(settings, Settings.NONE);
+    }
+
+    public UcxConfig config() {
+        return config;
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    public ThreadMode threads() {
+        return threads;
+    }
 
     public Effective effective() {
         Map<Transport, Effective.Modes> transports = new EnumMap<>(Transport.class);
         for (Transport transport : Transport.values()) {
+            String error = error(transport).orElse(null);
             Auto.Choice<BfCopyMode> copy = copy(transport);
             var everywhere =
                     new Effective.Resolved(null, null, null, copy.mode().word(), copy.reason());
             transports.put(
                     transport,
                     new Effective.Modes(
-                            setting(transport, Key.MMIO_MODE, resolveMmio(transport)),
-                            setting(transport, Key.BF_COPY_MODE, List.of(everywhere))));
+                            setting(transport, Key.MMIO_MODE, error == null ? resolveMmio(transport) : List.of()),
+                            setting(transport, Key.BF_COPY_MODE, error == null ? List.of(everywhere) : List.of()),
+                            error));
         }
-        return new Effective(transports, new Validation(this).findings());
+        return new Effective(transports, findings());
+    }
+
+    public List<Finding> findings() {
+        return new Validation(this, settings == null).findings();
     }
 
     /** Every MMIO mode that the transport's own value can resolve to on the device. */
     public Set<MmioMode> mmioModes(Transport transport, Device device) {
         Set<MmioMode> modes = EnumSet.noneOf(MmioMode.class);
-        for (SetupPath path : SetupPath.possible(transport, device)) {
+        for (SetupPath path : paths(transport, device)) {
             threads.covered()
                     .forEach(
                             each -> modes.add(own(transport, device, path, each).mode()));
@@ -50,19 +108,25 @@ public record Resolver(Settings settings, Node node, ThreadMode threads) {
         return copy(transport).mode();
     }
 
+    List<SetupPath> paths(Transport transport, Device device) {
+        return SetupPath.possible(transport, device, config);
+    }
+
     Auto.Choice<MmioMode> own(Transport transport, Device device, SetupPath path, ThreadMode each) {
         if (transport == Transport.RC_GDA) {
             return new Auto.Choice<>(MmioMode.DB, "rc_gda always uses db");
         }
-        return configured(transport, Key.MMIO_MODE).orElse(null) instanceof MmioMode mode && mode != MmioMode.AUTO
+        return config.mode(transport, Key.MMIO_MODE).orElse(null) instanceof MmioMode mode && mode != MmioMode.AUTO
                 ? new Auto.Choice<>(mode, EXPLICIT)
-                : Auto.mmio(device, path, each, node.ucx());
+                : Auto.mmio(device, path, each, config.dialect().version());
     }
 
     /** On the verbs path a worker's transports share one register, and UCP creates ud_mlx5's queue first. */
     Auto.Choice<MmioMode> inEffect(Transport transport, Device device, SetupPath path, ThreadMode each) {
         Auto.Choice<MmioMode> own = own(transport, device, path, each);
-        if (path != SetupPath.VERBS || device.lacks(Transport.UD_MLX5)) {
+        if (path != SetupPath.VERBS
+                || device.lacks(Transport.UD_MLX5)
+                || error(Transport.UD_MLX5).isPresent()) {
             return own;
         }
         MmioMode winner = own(Transport.UD_MLX5, device, path, each).mode();
@@ -74,11 +138,19 @@ public record Resolver(Settings settings, Node node, ThreadMode threads) {
                                 + own.mode().word());
     }
 
+    Optional<String> error(Transport transport) {
+        boolean asksForSt64b =
+                copyMode(transport) == BfCopyMode.ST64B && Boolean.TRUE.equals(honoured(transport, Key.BF_COPY_MODE));
+        return config.failing(transport)
+                .map(bad -> "UCX rejects " + Text.quote(bad.value()) + " for " + bad.fullLabel())
+                .or(() -> asksForSt64b ? Auto.whyNoSt64b(node.cpu()) : Optional.empty());
+    }
+
     private Auto.Choice<BfCopyMode> copy(Transport transport) {
         if (transport == Transport.RC_GDA) {
             return new Auto.Choice<>(BfCopyMode.GENERIC, "rc_gda always uses generic");
         }
-        return configured(transport, Key.BF_COPY_MODE).orElse(null) instanceof BfCopyMode mode
+        return config.mode(transport, Key.BF_COPY_MODE).orElse(null) instanceof BfCopyMode mode
                         && mode != BfCopyMode.AUTO
                 ? new Auto.Choice<>(mode, EXPLICIT)
                 : Auto.copy(node.cpu());
@@ -87,7 +159,7 @@ public record Resolver(Settings settings, Node node, ThreadMode threads) {
     private List<Effective.Resolved> resolveMmio(Transport transport) {
         List<Effective.Resolved> resolved = new ArrayList<>();
         for (Device device : node.devices()) {
-            for (SetupPath path : SetupPath.possible(transport, device)) {
+            for (SetupPath path : paths(transport, device)) {
                 for (ThreadMode each : threads.covered()) {
                     Auto.Choice<MmioMode> choice = inEffect(transport, device, path, each);
                     resolved.add(new Effective.Resolved(
@@ -99,16 +171,25 @@ public record Resolver(Settings settings, Node node, ThreadMode threads) {
     }
 
     private Effective.Setting setting(Transport transport, Key key, List<Effective.Resolved> resolved) {
-        Effective.Source source = settings.deciding(transport, key)
-                .map(slot -> new Effective.Source(
-                        slot.transport() == null ? Effective.Source.Kind.NODE : Effective.Source.Kind.TRANSPORT,
-                        slot.variable()))
-                .orElse(new Effective.Source(Effective.Source.Kind.DEFAULT, null));
-        String value = configured(transport, key).map(Word::word).orElse("auto");
-        return new Effective.Setting(value, source, resolved, node.ucx().honours(key));
+        Optional<Assignment> deciding = config.deciding(transport, key);
+        List<Effective.Shadowed> shadows = config.candidates(transport, key)
+                .skip(1)
+                .limit(SHADOWS_MAX)
+                .map(loser -> new Effective.Shadowed(shown(loser, key), Effective.Source.of(loser)))
+                .toList();
+        return new Effective.Setting(
+                deciding.map(winner -> shown(winner, key)).orElse("auto"),
+                deciding.map(Effective.Source::of).orElse(Effective.Source.DEFAULT),
+                shadows,
+                resolved,
+                honoured(transport, key));
     }
 
-    private Optional<Word> configured(Transport transport, Key key) {
-        return settings.deciding(transport, key).flatMap(settings::get);
+    private @Nullable Boolean honoured(Transport transport, Key key) {
+        return config.dialect().version().has(transport) ? node.ucx().honours(key) : Boolean.FALSE;
+    }
+
+    private static String shown(Assignment assignment, Key key) {
+        return assignment.mode(key).map(Word::word).orElseGet(() -> Text.quote(assignment.value()));
     }
 }

@@ -22,6 +22,29 @@ public record Node(
         List<Device> devices,
         UcxInstallation ucx,
         AgentStatus agent) {
+    public Node with(UcxInstallation other) {
+        return new Node(hostname, simulated, kernel, memlockBytes, shutUpBf, cpu, libmlx5, devices, other, agent);
+    }
+
+    public Node with(List<Device> others) {
+        return new Node(hostname, simulated, kernel, memlockBytes, shutUpBf, cpu, libmlx5, others, ucx, agent);
+    }
+
+    /** A node as its agent describes it. */
+    public static Node of(String hostname, AgentInfo info, UcxInstallation ucx, AgentStatus agent) {
+        return new Node(
+                hostname,
+                info.simulated(),
+                info.kernel(),
+                info.memlockBytes(),
+                info.shutUpBf(),
+                info.cpu(),
+                info.libmlx5(),
+                info.devices(),
+                ucx,
+                agent);
+    }
+
     Node with(AgentStatus status) {
         return new Node(hostname, simulated, kernel, memlockBytes, shutUpBf, cpu, libmlx5, devices, ucx, status);
     }

@@ -37,17 +37,7 @@ public final class Platform {
         List<Device> devices = info.devices().stream()
                 .filter(device -> selection.selects(device.name()))
                 .toList();
-        Node node = new Node(
-                hostname(),
-                info.simulated(),
-                info.kernel(),
-                info.memlockBytes(),
-                info.shutUpBf(),
-                info.cpu(),
-                info.libmlx5(),
-                devices,
-                ucx.current(),
-                agent.status());
+        Node node = Node.of(hostname(), info, ucx.current(), agent.status()).with(devices);
         last = node;
         lastNs = System.nanoTime();
         return node;

@@ -9,7 +9,6 @@ import dev.belfry.revisions.Revisions;
 import dev.belfry.settings.BfCopyMode;
 import dev.belfry.settings.MmioMode;
 import dev.belfry.settings.Settings;
-import dev.belfry.settings.Slot;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,12 +40,6 @@ public final class CurrentSettings {
                                         .anyMatch(device -> device.name()
                                                 .equals(finding.where().device())))
                         .toList());
-        Settings settings = revisions.current().settings();
-        for (Slot slot : Slot.ALL) {
-            if (named.get(new Slot(null, slot.key())).isPresent()) {
-                settings = settings.with(slot, named.get(slot).orElse(null));
-            }
-        }
-        return new Resolver(settings, node, site.threadMode());
+        return new Resolver(revisions.current().settings().overriddenBy(named), node, site.threadMode());
     }
 }

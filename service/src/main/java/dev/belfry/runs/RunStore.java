@@ -39,6 +39,14 @@ class RunStore {
                 .optional();
     }
 
+    Optional<Run> lastPassed(String kind) {
+        return jdbc.sql(
+                        "SELECT document FROM run WHERE document ->> 'kind' = ? AND document ->> 'outcome' = 'passed' ORDER BY id DESC LIMIT 1")
+                .param(kind)
+                .query(RunStore::read)
+                .optional();
+    }
+
     List<Run> unfinished() {
         return jdbc.sql("SELECT document FROM run WHERE NOT ended")
                 .query(RunStore::read)

@@ -9,6 +9,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -81,6 +82,10 @@ public final class Runs {
             executor.execute(queued.work);
             return run;
         }
+    }
+
+    public Optional<Run> lastPassed(String kind) {
+        return store.lastPassed(kind);
     }
 
     public Run get(long id) {

@@ -65,6 +65,17 @@ public record Settings(
         return new Settings(mmioMode, bfCopyMode, overrides);
     }
 
+    /** A copy in which each node-wide value of {@code named} holds for every transport. */
+    public Settings overriddenBy(Settings named) {
+        Settings settings = this;
+        for (Slot slot : Slot.ALL) {
+            if (named.get(new Slot(null, slot.key())).isPresent()) {
+                settings = settings.with(slot, named.get(slot).orElse(null));
+            }
+        }
+        return settings;
+    }
+
     /** The slot that gives a transport its value: its override, else the node-wide one, else none. */
     public Optional<Slot> deciding(Transport transport, Key key) {
         return Stream.of(new Slot(transport, key), new Slot(null, key))

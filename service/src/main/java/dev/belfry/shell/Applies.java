@@ -3,10 +3,13 @@ package dev.belfry.shell;
 import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.revisions.Verify;
+import dev.belfry.ucx.UcxTraffic;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -46,19 +49,21 @@ final class Applies {
     }
 
     static int send(Call call, String method, String route, Object body, Optional<Long> ifRevision) {
+        ApplyResult result = request(call, method, route, body, ifRevision).echo(call.out(), ApplyResult.class);
+        show(call.out(), result);
+        return Exit.of(result.findings());
+    }
+
+    static Reply request(Call call, String method, String route, Object body, Optional<Long> ifRevision) {
         Map<String, String> headers =
                 ifRevision.map(n -> Map.of("If-Match", "\"" + n + "\"")).orElse(Map.of());
         Client client = call.client();
-        Reply reply;
         call.out().errors().overwrite("Checking...");
         try {
-            reply = client.send(method, route, body, headers);
+            return client.send(method, route, body, headers);
         } finally {
             call.out().errors().overwrite("");
         }
-        ApplyResult result = reply.echo(call.out(), ApplyResult.class);
-        show(call.out(), result);
-        return Exit.of(result.findings());
     }
 
     static void show(Output out, ApplyResult result) {
@@ -70,8 +75,27 @@ final class Applies {
             out.table(EffectiveTables.summary(result.effective()));
             out.gap();
         }
+        out.table(traffic(result.ucxTraffic()));
         out.findings(result.findings());
         out.line(verdict(result), Output.simulated(result.simulated()), ".");
+    }
+
+    /** One row for the transports that fared alike. */
+    private static Table traffic(List<UcxTraffic.Result> results) {
+        Table table = new Table();
+        results.stream()
+                .collect(Collectors.groupingBy(
+                        each -> each.device() + each.reason(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .forEach(alike -> table.row(
+                        "ucx_perftest",
+                        alike.get(0).device(),
+                        alike.get(0).outcome(),
+                        alike.stream().map(each -> each.transport().word()).collect(Collectors.joining(", "))
+                                + (alike.get(0).reason() == null
+                                        ? ""
+                                        : ": " + alike.get(0).reason())));
+        return table;
     }
 
     private static String verdict(ApplyResult result) {

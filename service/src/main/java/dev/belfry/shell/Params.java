@@ -1,8 +1,10 @@
 package dev.belfry.shell;
 
 import dev.belfry.effective.ThreadMode;
+import dev.belfry.findings.Refusal;
 import dev.belfry.settings.BfCopyMode;
 import dev.belfry.settings.MmioMode;
+import dev.belfry.ucxconf.UcxVersion;
 import java.nio.file.Path;
 
 /** The parameters that several commands share, so that each is spelt and explained once. */
@@ -18,5 +20,16 @@ final class Params {
     static final Param<Long> LIMIT = Param.number("--limit", 1, 200, "list this many; 20 by default");
     static final Param<Long> BEFORE = Param.number("--before", 1, Long.MAX_VALUE, "list those older than this one");
 
+    static final Param<UcxVersion> UCX_VERSION =
+            Param.of("--ucx-version", "V", "read as this UCX does; by default the installed one", Params::toVersion);
+
     private Params() {}
+
+    private static UcxVersion toVersion(String typed) {
+        try {
+            return UcxVersion.typed(typed);
+        } catch (Refusal wrong) {
+            throw Failure.usage(wrong.findings().get(0));
+        }
+    }
 }

@@ -3,10 +3,12 @@ package dev.belfry.ucx;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Where;
 import dev.belfry.settings.Key;
+import dev.belfry.settings.MmioMode;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.Transport;
 import dev.belfry.text.Text;
 import dev.belfry.text.Word;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -30,6 +32,20 @@ public record ReadBack(Map<Transport, Reading> transports, List<Finding> finding
         Map<Transport, Reading> transports = new EnumMap<>(Transport.class);
         Stream.of(Transport.values()).forEach(each -> transports.put(each, new Reading(Status.NOT_OBSERVABLE, reason)));
         return new ReadBack(transports, findings);
+    }
+
+    /** ucx_info gave no answer. A value that some releases reject then goes live only if this one is known to take it. */
+    static ReadBack failed(Path program, String cause, Settings settings, UcxInstallation known) {
+        String message = "Could not read the file back through " + program + ": " + cause + ".";
+        String fix = "Set belfry.ucx.info to a working ucx_info, or to none.";
+        boolean risky = known.version() == null && settings.variables().containsValue(MmioMode.DB_LOCK.word());
+        Finding finding = risky
+                ? Finding.error(
+                        "ucx_unavailable",
+                        message + " Before 1.14, UCX fails on db_lock, and this one's version is unknown.",
+                        fix)
+                : Finding.warning("ucx_unavailable", message, fix);
+        return unobserved("ucx_info failed", List.of(finding));
     }
 
     /** On a bad value ucx_info prints an error, leaves the transport out, and exits 0. */

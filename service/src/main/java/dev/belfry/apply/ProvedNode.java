@@ -1,0 +1,101 @@
+package dev.belfry.apply;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.agent.AgentInfo;
+import dev.belfry.agent.Device;
+import dev.belfry.findings.Finding;
+import dev.belfry.platform.Node;
+import dev.belfry.revisions.Revision;
+import dev.belfry.state.StateDirectory;
+import dev.belfry.state.WholeFile;
+import dev.belfry.text.Json;
+import dev.belfry.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+
+/** The node as it was when the current settings were last proved, and how it has changed since. */
+@Component
+public final class ProvedNode {
+    private static final Logger LOG = LoggerFactory.getLogger(ProvedNode.class);
+
+    /** A later proof of a revision than the one in the history, which is never rewritten. */
+    record Renewal(long revision, @Nullable Instant createdAt, Node node) {}
+
+    private final Path file;
+
+    ProvedNode(StateDirectory state) {
+        this.file = state.resolve("proved-again.json");
+    }
+
+    /** A warning for each thing that a proof depends on, and that is no longer as it was. */
+    public List<Finding> changes(Revision current, Node now) {
+        Node then =
+                renewed(current).or(() -> Proof.of(current).map(Proof::node)).orElse(null);
+        if (then == null) {
+            return List.of();
+        }
+        Map<String, String> before = facts(then);
+        Map<String, String> after = facts(now);
+        return before.keySet().stream()
+                .filter(fact -> after.containsKey(fact) && !Objects.equals(after.get(fact), before.get(fact)))
+                .map(fact -> Finding.warning(
+                        "node_changed",
+                        Text.printable("%s has changed from %s to %s since revision %d was proved."
+                                .formatted(fact, before.get(fact), after.get(fact), current.revision())),
+                        "Apply the same settings to prove them again: belfry rollback " + current.revision() + "."))
+                .toList();
+    }
+
+    void renew(Revision current, Node node) {
+        try {
+            Renewal renewal = new Renewal(current.revision(), current.createdAt(), node);
+            WholeFile.write(file, Json.MAPPER.writeValueAsBytes(renewal), WholeFile.PRIVATE);
+        } catch (IOException e) {
+            LOG.warn("Could not record the new proof in {}: {}", file, Text.cause(e));
+        }
+    }
+
+    private Optional<Node> renewed(Revision current) {
+        try {
+            return Optional.of(Json.MAPPER.readValue(Files.readAllBytes(file), Renewal.class))
+                    .filter(renewal -> renewal.revision() == current.revision()
+                            && Objects.equals(renewal.createdAt(), current.createdAt()))
+                    .map(Renewal::node);
+        } catch (IOException | JacksonException none) {
+            return Optional.empty();
+        }
+    }
+
+    /** What could not be read is left out, so that it never counts as a change. */
+    private static Map<String, String> facts(Node node) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        BiConsumer<String, Optional<?>> known = (fact, value) -> value.ifPresent(it -> facts.put(fact, it.toString()));
+        facts.put("The kernel", node.kernel());
+        facts.put("LS64", node.cpu().ls64().supported() ? "supported" : "unsupported");
+        known.accept("libmlx5", Optional.ofNullable(node.libmlx5()).map(AgentInfo.Libmlx5::version));
+        if (node.ucx().error() == null) {
+            facts.put("UCX", requireNonNullElse(node.ucx().version(), "none"));
+        }
+        List<String> names = node.devices().stream().map(Device::name).sorted().toList();
+        facts.put("The list of devices", names.isEmpty() ? "none" : String.join(", ", names));
+        for (Device device : node.devices()) {
+            known.accept("The firmware of " + device.name(), Optional.ofNullable(device.firmware()));
+            known.accept("The BlueFlame size of " + device.name(), Optional.ofNullable(device.blueflameSize()));
+        }
+        return facts;
+    }
+}

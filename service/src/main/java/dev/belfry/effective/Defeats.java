@@ -1,0 +1,66 @@
+package dev.belfry.effective;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.settings.Key;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Transport;
+import dev.belfry.text.Text;
+import dev.belfry.text.Word;
+import dev.belfry.ucxconf.Assignment;
+import dev.belfry.ucxconf.UcxConfig;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The lines in other files that keep Belfry's settings from taking effect. */
+public final class Defeats {
+    private Defeats() {}
+
+    /** An error for each line that overrides {@code settings} in {@code config}, or fails a transport that they set. */
+    public static List<Finding> find(Settings settings, UcxConfig config) {
+        Map<Assignment, Set<String>> overridden = new LinkedHashMap<>();
+        Map<Assignment, Set<String>> failed = new LinkedHashMap<>();
+        for (Transport transport : Transport.values()) {
+            for (Key key : Key.values()) {
+                Optional<Word> wanted = settings.deciding(transport, key).flatMap(settings::get);
+                // rc_gda's modes are fixed, so nothing is lost where another value wins.
+                if (wanted.isEmpty()
+                        || transport == Transport.RC_GDA
+                        || !config.dialect().version().has(transport)) {
+                    continue;
+                }
+                Optional<Assignment> failing = config.failing(transport);
+                if (failing.isPresent()) {
+                    note(failed, failing, transport);
+                } else if (!config.mode(transport, key).equals(wanted)) {
+                    note(overridden, config.deciding(transport, key), transport);
+                }
+            }
+        }
+        List<Finding> findings = new ArrayList<>();
+        failed.forEach(
+                (line, transports) -> findings.add(shadowed(line, "UCX rejects it, and fails to open ", transports)));
+        overridden.forEach(
+                (line, transports) -> findings.add(shadowed(line, "it overrides the settings for ", transports)));
+        return findings;
+    }
+
+    private static void note(Map<Assignment, Set<String>> lines, Optional<Assignment> line, Transport transport) {
+        line.filter(each -> each.origin() != Assignment.Origin.SETTINGS)
+                .ifPresent(each -> lines.computeIfAbsent(each, absent -> new LinkedHashSet<>())
+                        .add(transport.word()));
+    }
+
+    private static Finding shadowed(Assignment line, String effect, Set<String> transports) {
+        return Finding.error(
+                        "shadowed",
+                        line.fullLabel() + " is " + Text.quote(line.value()) + ": " + effect
+                                + String.join(", ", transports) + ".",
+                        "Remove that line. belfry config import turns it into settings.")
+                .at(line.where());
+    }
+}

@@ -1,0 +1,46 @@
+package dev.belfry.explain;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.effective.Site;
+import dev.belfry.effective.ThreadMode;
+import dev.belfry.input.Requests;
+import dev.belfry.input.TypedText;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
+import dev.belfry.ucx.InstalledUcx;
+import dev.belfry.ucx.UcxInstallation;
+import dev.belfry.web.Body;
+import dev.belfry.web.Turnstile;
+import io.swagger.v3.oas.annotations.Operation;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+class ExplainController {
+    /** A mebibyte of very short lines takes tens of mebibytes to hold. */
+    private final Turnstile turnstile = new Turnstile(1);
+
+    private final Platform platform;
+    private final InstalledUcx ucx;
+    private final Site site;
+
+    ExplainController(Platform platform, InstalledUcx ucx, Site site) {
+        this.platform = platform;
+        this.ucx = ucx;
+        this.site = site;
+    }
+
+    @Operation(summary = "What UCX would do, given an environment and ucx.conf files")
+    @Body(ExplainRequest.class)
+    @PostMapping("/api/v1/explain")
+    Explanation explain(HttpServletRequest http) throws IOException {
+        ExplainRequest request = Requests.bind(TypedText.readBytes(http.getInputStream()), ExplainRequest.class);
+        Node node = platform.ifKnown().orElseGet(LocalNode::unseen);
+        UcxInstallation installed = ucx.current();
+        ThreadMode threads = requireNonNullElse(request.threadMode(), site.threadMode());
+        return turnstile.pass(() -> request.job(installed).explain(node, threads));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.belfry.lint;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.text.Text;
+import dev.belfry.ucxconf.Assignment;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place where a file gives, or tries to give, a UCX variable a value.
+ *
+ * @param doubt why a job may not get just that value
+ */
+record Mention(Assignment assignment, @Nullable Doubt doubt) {
+    enum Doubt {
+        /** The shell works the value out. */
+        COMPUTED,
+        /** It is inside an if, a case or a loop. */
+        CONDITIONAL,
+        /** It is a shell variable, which the job does not inherit. */
+        NOT_EXPORTED,
+        /** It has blanks around its equals sign, or has none, so a shell does not see an assignment. */
+        SPACED,
+        /** A later line unsets it. */
+        UNSET,
+        /** It is in a section for other hosts. */
+        FILTERED
+    }
+
+    Optional<Finding> finding() {
+        String name = Text.printable(assignment.name());
+        return Optional.ofNullable(doubt)
+                .map(why -> switch (why) {
+                    case COMPUTED ->
+                        Finding.info(
+                                "not_evaluated",
+                                name + " is " + Text.quote(assignment.value()) + ", which only the shell can work out.",
+                                "belfry explain --pid shows what a running job got.");
+                    case CONDITIONAL ->
+                        Finding.info(
+                                "not_evaluated",
+                                name + " is set only under a condition.",
+                                "Check that the condition holds for the jobs that you mean.");
+                    case NOT_EXPORTED ->
+                        Finding.warning(
+                                "not_exported",
+                                name + " is never exported, so the job does not see it.",
+                                "Put export before it.");
+                    case SPACED ->
+                        Finding.warning(
+                                "malformed_line",
+                                "A shell does not set " + name + " here.",
+                                "Write NAME=value, with no blank on either side of the equals sign.");
+                    case UNSET ->
+                        Finding.info(
+                                "not_evaluated",
+                                name + " is unset further down.",
+                                "Nothing to do, if the job starts in between.");
+                    case FILTERED ->
+                        Finding.warning(
+                                "left_out",
+                                name + " is under a filter that this host is not known to match.",
+                                "Import the file on a host that matches, or remove the filter.");
+                })
+                .map(finding -> finding.at(assignment.where()));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.belfry.shell;
+
+import dev.belfry.effective.ThreadMode;
+import dev.belfry.explain.Job;
+import dev.belfry.explain.Jobs;
+import dev.belfry.explain.LocalNode;
+import dev.belfry.explain.Trial;
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.SettingsPatch;
+import dev.belfry.text.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+final class ExecCommand extends ShellCommand {
+    /** The launcher sets it, reads the variables from standard output, and becomes the command itself. */
+    private static final String LAUNCHER_RUNS = "BELFRY_EXEC_PRINT";
+
+    private static final Param<Path> SETTINGS = Param.path("--settings", "settings in YAML or JSON");
+    private static final Param<String> COMMAND = Param.trailing("COMMAND", "the job, with its arguments");
+
+    ExecCommand() {
+        super(
+                "exec",
+                "Run one job under other settings, and leave the node as it is",
+                List.of(SETTINGS, Params.MMIO_MODE, Params.BF_COPY_MODE, Params.THREAD_MODE, COMMAND),
+                "exec --mmio-mode db -- ./app",
+                "exec --settings trial.yaml -- srun ./app");
+    }
+
+    @Override
+    int run(Call call) {
+        Settings settings = settings(call);
+        Job job = Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), LocalNode.ucx(call.env()), null);
+        Trial trial = Trial.of(
+                settings, job, LocalNode.inspect(), call.get(Params.THREAD_MODE).orElse(ThreadMode.ANY));
+        List<String> assignments = trial.variables().entrySet().stream()
+                .map(each -> each.getKey() + "=" + each.getValue())
+                .toList();
+        // Standard output is the job's.
+        Output errors = call.out().errors();
+        errors.json(trial);
+        errors.findings(trial.findings());
+        assignments.forEach(errors::line);
+        if (call.env().containsKey(LAUNCHER_RUNS)) {
+            System.out.println(String.join(" ", assignments));
+            return Exit.OK;
+        }
+        return start(call.all(COMMAND), trial.variables());
+    }
+
+    /** An option sets its key for every transport, over the file. */
+    private static Settings settings(Call call) {
+        Settings settings = Settings.NONE;
+        if (call.has(SETTINGS)) {
+            try {
+                settings = SettingsPatch.readSettings(call.read(call.require(SETTINGS)));
+            } catch (Refusal refusal) {
+                throw refusal.inFile(call.require(SETTINGS).toString());
+            }
+        }
+        Settings named = new Settings(
+                call.get(Params.MMIO_MODE).orElse(null),
+                call.get(Params.BF_COPY_MODE).orElse(null),
+                Map.of());
+        settings = settings.overriddenBy(named);
+        if (settings.equals(Settings.NONE)) {
+            throw Failure.usage("There is nothing to set.", "Give --mmio-mode, --bf-copy-mode or --settings.");
+        }
+        return settings;
+    }
+
+    private static int start(List<String> command, Map<String, String> variables) {
+        ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+        builder.environment().putAll(variables);
+        // The launcher chose a locale for the JVM.
+        String locale = builder.environment().remove("BELFRY_CALLER_LC_ALL");
+        if (locale != null) {
+            builder.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+        }
+        try {
+            return builder.start().onExit().join().exitValue();
+        } catch (IOException e) {
+            throw Failure.of(Finding.error("not_found", Text.cause(e) + ".", "Check the command's name and mode."));
+        }
+    }
+}

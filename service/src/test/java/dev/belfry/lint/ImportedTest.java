@@ -1,0 +1,110 @@
+package dev.belfry.lint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.findings.Where;
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Settings;
+import dev.belfry.settings.Transport;
+import dev.belfry.testing.Nodes;
+import dev.belfry.ucxconf.Host;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ImportedTest {
+    private static final Host GRACE = new Host("Nvidia", "Grace", "unknown");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            UCX_RC_MMIO_MODE=db                               | {rc_mlx5: {mmioMode: db}, dc_mlx5: {mmioMode: db}}
+            UCX_DC_MMIO_MODE=auto~UCX_RC_MMIO_MODE=db         | {rc_mlx5: {mmioMode: db}, dc_mlx5: {mmioMode: auto}}
+            UCX_RC_MLX5_MMIO_MODE=auto~UCX_RC_MMIO_MODE=db    | {rc_mlx5: {mmioMode: auto}, dc_mlx5: {mmioMode: db}}
+            UCX_GGA_BF_COPY_MODE=generic                      | {gga_mlx5: {bfCopyMode: generic}}
+            """)
+    void aFamilysNameBecomesOverridesWithTheSameMeaning(String text, String overrides) {
+        assertThat(read("ucx.conf", text).settings()).isEqualTo(Nodes.settings("transports: " + overrides));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ucx.conf | \ufeff# site^~^~UCX_IB_MMIO_MODE = "DB"  # why^~
+            ucx.conf | [x]~  ucx_ib_mmio_mode: 'db' ; why
+            ucx.conf | export UCX_IB_MMIO_MODE=\u201cdb\u201d\u00a0
+            ucx.conf | UCX_IB_MMIO_MODE=~  db
+            ucx.conf | [a]~CPU model=gra*~UCX_IB_MMIO_MODE=db~[b]~CPU model=Vera~UCX_IB_MMIO_MODE=auto
+            ucx.env  | \ufeffUCX_IB_MMIO_MODE='Db' # why^~
+            ucx.env  | UCX_IB_MMIO_MODE = db
+            ucx.env  | UCX_IB_MMIO_MODE= db
+            job.sh   | #!/bin/sh~export A=1 UCX_IB_MMIO_MODE="db"; ./app
+            job.sh   | export UCX_RC_MMIO_MODE=auto~unset UCX_RC_MMIO_MODE~declare -x UCX_IB_MMIO_MODE=db
+            job.csh  | setenv UCX_IB_MMIO_MODE db
+            -        | $ UCX_TLS=rc \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
+            -        | srun --export=ALL,UCX_IB_MMIO_MODE=db ./app
+            -        | mpirun -genv UCX_IB_MMIO_MODE db ./app
+            -        | UCX_IB_MMIO_MODE=db ./app
+            """)
+    void aFileAsPeopleSaveItGivesWhatACleanOneDoes(String name, String text) {
+        assertThat(read(name, text).settings()).isEqualTo(Nodes.settings("mmioMode: db"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UCX_RC_MLX5_MMIO_MODE=bf_post UCX_DC_MLX5_MMIO_MODE=bf_post \\~UCX_UD_MLX5_MMIO_MODE=bf_post UCX_GGA_MLX5_MMIO_MODE=bf_post \\~"
+                        + "UCX_RC_MLX5_BF_COPY_MODE=st64b UCX_DC_MLX5_BF_COPY_MODE=st64b \\~UCX_UD_MLX5_BF_COPY_MODE=st64b UCX_GGA_MLX5_BF_COPY_MODE=st64b ./gtest",
+                "UCX_{RC,DC,UD,GGA}_MLX5_MMIO_MODE=bf_post~UCX_{RC,DC,UD,GGA}_MLX5_BF_COPY_MODE=st64b"
+            })
+    void theLineThatTestsSt64bUpstreamIsFourOverrides(String line) {
+        Settings settings = read("-", line).settings();
+
+        assertThat(settings.transports()).containsOnlyKeys(Transport.PROBED);
+        assertThat(settings.transports().values()).containsOnly(new Settings.Modes(MmioMode.BF_POST, BfCopyMode.ST64B));
+        assertThat(settings.variables()).hasSize(8);
+    }
+
+    @Test
+    void whatIsLeftOutIsListedAndWhatUcxMisreadsTodayIsFlagged() {
+        Imported imported = read(
+                "ucx.conf",
+                "UCX_TLS=rc~UCX_UD_MMIO_MODE=db~UCX_IB_MMIO_MODE=\"db\"~[v]~CPU model=Vera~UCX_RC_MMIO_MODE=db");
+
+        assertThat(imported.leftOut())
+                .extracting(Imported.LeftOut::name, Imported.LeftOut::line)
+                .containsExactly(tuple("UCX_TLS", 1), tuple("UCX_UD_MMIO_MODE", 2), tuple("UCX_RC_MMIO_MODE", 6));
+        assertThat(imported.findings())
+                .extracting(Finding::code)
+                .containsExactly("unknown_key", "malformed_line", "left_out");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ucx.conf | UCX_IB_MMIO_MODE=db~UCX_RC_MMIO_MODE=db lock   | 2 | cannot be "db lock"
+            ucx.conf | UCX_IB_MMIO_MODE=db~UCX_RC_MMIO_MODE db        | 2 | Cannot read
+            ucx.env  | UCX_IB_MMIO_MODE=db~UCX_RC_MMIO_MODE           | 2 | UCX_RC_MMIO_MODE
+            job.sh   | ~export UCX_IB_MMIO_MODE=${MODE:-db}           | 2 | only the shell
+            job.sh   | ~~export A="x~export UCX_IB_MMIO_MODE=db       | 3 | never closes
+            ucx.conf | UCX_TLS=rc                                     |   | nothing to import
+            """)
+    void whatCannotBeUnderstoodIsRefusedWithItsCause(String name, String text, Integer line, String cause) {
+        Finding finding = catchThrowableOfType(Refusal.class, () -> read(name, text))
+                .findings()
+                .get(0);
+
+        assertThat(finding.message()).contains(cause);
+        assertThat(finding.where()).extracting(Where::file, Where::line).containsExactly(name, line);
+    }
+
+    /** In {@code text}, ~ is a newline and ^ a carriage return. */
+    private static Imported read(String name, String text) {
+        byte[] bytes = text.replace('~', '\n').replace('^', '\r').getBytes(UTF_8);
+        return Imported.from(name, bytes, FileKind.of(name, bytes), GRACE);
+    }
+}
