@@ -1,0 +1,53 @@
+# The software NIC: a preloaded library, and the launcher that runs a command over it.
+# It configures by itself, or as a subdirectory of the agent's build.
+cmake_minimum_required(VERSION 3.20)
+project(belfry-softnic C)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(CTest)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+  endif()
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror)
+find_package(Threads REQUIRED)
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "The software NIC decodes the stores of x86_64 and aarch64 only")
+endif()
+
+set(common common/config.c common/config_faults.c common/identity.c common/ledger.c
+           common/sysfs.c common/text.c)
+
+add_library(belfry-softnic SHARED ${common}
+  device/blueflame.c device/channel.c device/context.c device/cq.c
+  device/decode_${CMAKE_SYSTEM_PROCESSOR}.c device/devx.c device/doorbell.c device/fabric.c
+  device/hooks.c device/ioctl.c device/memory.c device/objects.c device/offload.c
+  device/ordering.c device/paths.c device/poller.c device/port.c device/qp.c device/qp_state.c
+  device/receive.c device/requester.c device/responder.c device/send_queue.c device/softnic.c
+  device/trap.c device/uar.c device/umr.c device/uverbs.c device/wqe.c)
+target_include_directories(belfry-softnic PRIVATE common)
+target_compile_definitions(belfry-softnic PRIVATE SOFTNIC_NAME="belfry-softnic")
+# Fortified headers define inline some of the functions that the library stands in for.
+set_source_files_properties(device/hooks.c device/paths.c
+                            PROPERTIES COMPILE_OPTIONS -U_FORTIFY_SOURCE)
+set_target_properties(belfry-softnic PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(belfry-softnic PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Binding at load time keeps the dynamic linker out of the signal handler.
+target_link_options(belfry-softnic PRIVATE LINKER:-z,now)
+
+add_executable(belfry-simulate ${common}
+  launcher/arguments.c launcher/command.c launcher/main.c launcher/report.c launcher/workspace.c)
+target_include_directories(belfry-simulate PRIVATE common)
+target_compile_definitions(belfry-simulate PRIVATE SOFTNIC_NAME="belfry-simulate")
+add_dependencies(belfry-simulate belfry-softnic)
+
+install(TARGETS belfry-softnic LIBRARY DESTINATION lib)
+install(TARGETS belfry-simulate RUNTIME DESTINATION libexec)

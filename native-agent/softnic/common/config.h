@@ -1,0 +1,110 @@
+/* What a simulation is: a profile, its faults and its modes.
+ *
+ * The launcher and the library parse the same options with the same code. The launcher checks them
+ * and hands them on in the environment, as lines of NAME=VALUE.
+ */
+#ifndef SOFTNIC_CONFIG_H
+#define SOFTNIC_CONFIG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define ENV_OPTIONS "BELFRY_SOFTNIC_OPTIONS"
+#define ENV_ROOT "BELFRY_SOFTNIC_ROOT"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum {
+    MAX_DEVICES = 64
+};
+
+enum feature {
+    FEATURE_BLUEFLAME = 1 << 0,
+    FEATURE_THREAD_DOMAIN = 1 << 1,
+    FEATURE_DEVX = 1 << 2,
+    FEATURE_DC = 1 << 3,
+    FEATURE_ATOMICS = 1 << 4,
+    FEATURE_MASKED_ATOMICS = 1 << 5,
+    FEATURE_UMR = 1 << 6,
+    FEATURE_TRANSPOSE = 1 << 7,
+    FEATURE_WAIT_ON_DATA = 1 << 8,
+    FEATURE_DMA_COPY = 1 << 9,
+    FEATURE_DPA = 1 << 10,
+    FEATURE_LS64 = 1 << 11,
+};
+
+/* Circumstances under which a card orders less than the InfiniBand table promises. */
+enum condition {
+    CONDITION_RELAXED_ORDERING = 1 << 0, /* every key is relaxed */
+    CONDITION_ADAPTIVE_ROUTING = 1 << 1,
+    CONDITION_PCIE_ATOMICS = 1 << 2,
+};
+
+/* The ways in which a WQE is announced to the register. */
+enum post_kind {
+    POST_DOORBELL,
+    POST_BLUEFLAME,
+    POST_ST64B,
+    POST_KINDS
+};
+
+struct profile {
+    const char *name;
+    const char *summary;
+    uint16_t pci_id;
+    uint16_t firmware_major;
+    unsigned features;
+};
+
+/* A fault that strikes once something has been used up. */
+struct allowance {
+    bool limited;
+    uint64_t amount;
+};
+
+struct faults {
+    bool lose_kind[POST_KINDS];
+    bool lose_multi_block;
+    uint64_t lose_every;
+    uint64_t corrupt_min_bytes;
+    uint64_t corrupt_max_bytes;
+    uint64_t error_at_wqe;
+    struct allowance wqes_before_port_down;
+    struct allowance uar_pages;
+    struct allowance memlock_bytes;
+    int crash_signal;
+    uint64_t delay_us[POST_KINDS];
+};
+
+struct config {
+    const struct profile *profile;
+    unsigned without;
+    unsigned devices;
+    unsigned devices_named; /* one more than the highest device that a fault names */
+    uint64_t seed;
+    unsigned combining_percent;
+    unsigned conditions;
+    bool strict;
+    bool reorder;
+    bool roce;
+    bool big_endian_atomics;
+    struct faults faults[MAX_DEVICES];
+};
+
+void config_init(struct config *config);
+
+/* Applies one option. On a bad value it says why on stderr, and returns false. */
+bool config_set(struct config *config, const char *name, const char *value);
+
+/* Applies lines of NAME=VALUE. */
+bool config_set_lines(struct config *config, const char *lines);
+
+bool config_has(const struct config *config, unsigned features);
+void config_print_profiles(FILE *out);
+
+/* Applies NAME[=ARGS][@DEVICE]. */
+bool config_add_fault(struct config *config, const char *text);
+void config_print_faults(FILE *out);
+
+#endif

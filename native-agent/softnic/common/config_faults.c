@@ -1,0 +1,166 @@
+/* The names and arguments of faults. */
+#include "config.h"
+
+#include "text.h"
+
+#include <signal.h>
+#include <string.h>
+
+static bool set_lost_doorbell(struct faults *faults, char *args)
+{
+    enum {
+        MULTI_BLOCK = POST_KINDS,
+        ALWAYS,
+        EVERY
+    };
+    static const char *const cases[] = {"doorbell",    "blueflame", "st64b",
+                                        "multi-block", "always",    "every:N"};
+    static const char every[] = "every:";
+    if (strncmp(args, every, strlen(every)) == 0) {
+        return parse_number("N in lost-doorbell=every:N", args + strlen(every), 1, UINT32_MAX,
+                            &faults->lose_every);
+    }
+    int which = PARSE_CHOICE("case of lost-doorbell", args, cases);
+    if (which == EVERY) {
+        return complain("lost-doorbell=every:N needs a number, such as every:100");
+    }
+    faults->lose_multi_block |= which == MULTI_BLOCK;
+    for (int kind = 0; kind < POST_KINDS; kind++) {
+        faults->lose_kind[kind] |= which == kind || which == ALWAYS;
+    }
+    return which >= 0;
+}
+
+static bool set_corrupt_payload(struct faults *faults, char *args)
+{
+    const char *max = split_at(args, '-');
+    return parse_number("MIN in corrupt-payload=MIN-MAX", args, 1, UINT32_MAX,
+                        &faults->corrupt_min_bytes) &&
+           parse_number("MAX in corrupt-payload=MIN-MAX", max != NULL ? max : args,
+                        faults->corrupt_min_bytes, UINT32_MAX, &faults->corrupt_max_bytes);
+}
+
+static bool set_error_cqe(struct faults *faults, char *args)
+{
+    return parse_number("N in error-cqe=N", args, 1, UINT32_MAX, &faults->error_at_wqe);
+}
+
+static bool set_allowance(const char *what, const char *args, struct allowance *allowance)
+{
+    allowance->limited = true;
+    return parse_number(what, args, 0, INT64_MAX, &allowance->amount);
+}
+
+static bool set_port_down(struct faults *faults, char *args)
+{
+    return set_allowance("N in port-down=N", args, &faults->wqes_before_port_down);
+}
+
+static bool set_uar_exhausted(struct faults *faults, char *args)
+{
+    return set_allowance("N in uar-exhausted=N", args, &faults->uar_pages);
+}
+
+static bool set_low_memlock(struct faults *faults, char *args)
+{
+    return set_allowance("BYTES in low-memlock=BYTES", args, &faults->memlock_bytes);
+}
+
+static bool set_crash(struct faults *faults, char *args)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {{"SIGBUS", SIGBUS},   {"SIGSEGV", SIGSEGV}, {"SIGILL", SIGILL},
+                   {"SIGABRT", SIGABRT}, {"SIGKILL", SIGKILL}, {"SIGSTOP", SIGSTOP}};
+    int index = PARSE_CHOICE("signal", args, signals);
+    if (index >= 0) {
+        faults->crash_signal = signals[index].number;
+    }
+    return index >= 0;
+}
+
+static bool set_slow_store(struct faults *faults, char *args)
+{
+    static const char *const kinds[POST_KINDS] = {"doorbell", "blueflame", "st64b"};
+    const char *delay = split_at(args, ':');
+    int kind = PARSE_CHOICE("kind of store", args, kinds);
+    return kind >= 0 &&
+           parse_number("MICROSECONDS in slow-store=KIND:MICROSECONDS",
+                        delay != NULL ? delay : "1000", 1, 10000000, &faults->delay_us[kind]);
+}
+
+static const struct fault_type {
+    const char *name;
+    const char *syntax;
+    const char *default_args;
+    const char *summary;
+    bool (*set)(struct faults *, char *args);
+} types[] = {
+    {"lost-doorbell", "always|every:N|multi-block|doorbell|blueflame|st64b", "always",
+     "the device ignores those posts, until a later one covers them", set_lost_doorbell},
+    {"corrupt-payload", "MIN-MAX", "1-4294967295", "one bit flips in payloads of MIN to MAX bytes",
+     set_corrupt_payload},
+    {"error-cqe", "N", "100", "the Nth WQE of each queue fails", set_error_cqe},
+    {"port-down", "N", "0", "the port goes down after N WQEs", set_port_down},
+    {"uar-exhausted", "N", "0", "a process gets N BlueFlame pages, then ENOMEM", set_uar_exhausted},
+    {"low-memlock", "BYTES", "65536", "a process can pin BYTES, then gets ENOMEM", set_low_memlock},
+    {"crash", "SIGBUS|SIGSEGV|SIGILL|SIGABRT|SIGKILL|SIGSTOP", "SIGBUS",
+     "a process gets that signal at its first doorbell", set_crash},
+    {"slow-store", "doorbell|blueflame|st64b:MICROSECONDS", "blueflame:1000",
+     "each post of that kind stalls its thread", set_slow_store},
+};
+
+/* Polling can neither count posts nor tell their kinds apart. */
+static bool needs_every_store(const struct faults *faults)
+{
+    bool needs = faults->lose_multi_block || faults->lose_every != 0;
+    for (int kind = 0; kind < POST_KINDS; kind++) {
+        needs |= faults->lose_kind[kind] != faults->lose_kind[0] || faults->delay_us[kind] != 0;
+    }
+    return needs;
+}
+
+static bool parse_device(const char *name, uint64_t *index)
+{
+    static const char prefix[] = "mlx5_";
+    if (strncmp(name, prefix, strlen(prefix)) != 0) {
+        return complain("a fault's device is written like @mlx5_1, not '@%.64s'", name);
+    }
+    return parse_number("N in @mlx5_N", name + strlen(prefix), 0, MAX_DEVICES - 1, index);
+}
+
+bool config_add_fault(struct config *config, const char *text)
+{
+    char name[128];
+    if (!text_format(name, sizeof name, "%s", text)) {
+        return complain("a fault may have %zu characters at most", sizeof name - 1);
+    }
+    const char *device = split_at(name, '@');
+    const char *given = split_at(name, '=');
+    int type = PARSE_CHOICE("fault", name, types);
+    uint64_t first = 0;
+    if (type < 0 || (device != NULL && !parse_device(device, &first))) {
+        return false;
+    }
+    if (device != NULL && first >= config->devices_named) {
+        config->devices_named = (unsigned)first + 1;
+    }
+    for (uint64_t i = first; i < (device != NULL ? first + 1 : MAX_DEVICES); i++) {
+        char args[sizeof name];
+        text_format(args, sizeof args, "%s", given != NULL ? given : types[type].default_args);
+        if (!types[type].set(&config->faults[i], args)) {
+            return false;
+        }
+        config->strict |= needs_every_store(&config->faults[i]);
+    }
+    return true;
+}
+
+void config_print_faults(FILE *out)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        (void)fprintf(out, "  %s[=%s]\n      %s (default %s)\n", types[i].name, types[i].syntax,
+                      types[i].summary, types[i].default_args);
+    }
+}

@@ -1,0 +1,245 @@
+#include "poller.h"
+
+#include "doorbell.h"
+#include "send_queue.h"
+#include "uar.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    POSTS_BEFORE_POLLING = 8,
+    POLL_IDLE_NS = 200000,
+    NAP_NS = 50000,
+    TICK_NS = 500000,
+    /* Ticks go on for a while after their work is done, so that each post need not wake them. */
+    SPARE_TICKS = 20,
+    QUIET_CPU_NS = 300000,
+    QUIET_WALL_NS = 20000000,
+};
+
+static struct poller {
+    bool started;
+    bool traps_unusable;
+    unsigned pollable_posts;
+    unsigned ticks_left;
+    bool stored;
+    uint64_t quiet_since_ns;
+    uint64_t quiet_since_cpu_ns;
+} poller;
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), const char *name)
+{
+    sigset_t all;
+    sigset_t old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    bool started = pthread_create(thread, NULL, run, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (started) {
+        pthread_setname_np(*thread, name);
+    }
+    return started;
+}
+
+/* Takes the first word at an offset, leaving 0. No doorbell is 0, since no queue's number is. */
+static uint64_t take_word(const struct uar *uar, size_t offset)
+{
+    _Atomic uint64_t *word = (_Atomic uint64_t *)(uar->device_view + offset);
+    return atomic_load_explicit(word, memory_order_relaxed) != 0 ? atomic_exchange(word, 0) : 0;
+}
+
+enum sighting {
+    SAW_NOTHING,
+    SAW_POST,
+    SAW_NOP
+};
+
+/* Holds the state lock only while it has something to do. */
+static enum sighting scan_page(const struct uar *uar)
+{
+    enum sighting sighting = SAW_NOTHING;
+    for (size_t half = 0; half < (size_t)REGISTERS_PER_UAR * 2; half++) {
+        uint64_t word = take_word(uar, REGISTERS_OFFSET + half * HALF_BYTES);
+        if (word != 0) {
+            bool nop = wqe_header_of((const uint8_t *)&word).opcode == MLX5_OPCODE_NOP;
+            sighting = nop ? SAW_NOP : SAW_POST;
+        }
+    }
+    uint64_t arming = take_word(uar, CQ_DOORBELL_OFFSET);
+    if (sighting != SAW_NOTHING || arming != 0) {
+        softnic_lock_state();
+        if (arming != 0) {
+            cq_arm(uar->object.context, (const uint8_t *)&arming);
+        }
+        if (sighting != SAW_NOTHING) {
+            doorbell_ring_page(uar);
+        }
+        softnic_unlock_state();
+    }
+    return sighting;
+}
+
+static enum sighting scan(void)
+{
+    enum sighting most = SAW_NOTHING;
+    for (int slot = 0; slot < uar_slots_end(); slot++) {
+        const struct uar *uar = uar_in_slot(slot);
+        enum sighting sighting = uar != NULL ? scan_page(uar) : SAW_NOTHING;
+        most = sighting > most ? sighting : most;
+    }
+    return most;
+}
+
+static void open_pages(bool open)
+{
+    for (int slot = 0; slot < uar_slots_end(); slot++) {
+        struct uar *uar = uar_in_slot(slot);
+        if (uar != NULL &&
+            (poller.traps_unusable || (!uar->never_polled && !LIST_EMPTY(&uar->qps)))) {
+            if (open) {
+                blueflame_abandon(uar);
+            }
+            uar_set_open(uar, open);
+        }
+    }
+}
+
+/* Pages are open only in here, under the engine lock. So a trap handler or a verbs command always
+ * finds them shut, and ends the polling by asking for that lock. */
+static void poll_while_busy(void)
+{
+    open_pages(true);
+    softnic_unlock_state();
+    uint64_t last_post_ns = now_ns();
+    for (;;) {
+        enum sighting sighting = scan();
+        uint64_t now = now_ns();
+        last_post_ns = sighting == SAW_NOTHING ? last_post_ns : now;
+        if (sighting == SAW_NOP || softnic_lock_wanted() || (now - last_post_ns > POLL_IDLE_NS)) {
+            break;
+        }
+    }
+    open_pages(false);
+    scan();
+    softnic_lock_state();
+    poller.pollable_posts = 0;
+}
+
+static uint64_t cpu_time_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+/* Whether the program has stopped storing. Its CPU time tells that from being descheduled. */
+static bool is_quiet(void)
+{
+    uint64_t wall = now_ns();
+    uint64_t cpu = cpu_time_ns();
+    bool quiet = !poller.stored && (cpu - poller.quiet_since_cpu_ns > QUIET_CPU_NS ||
+                                    wall - poller.quiet_since_ns > QUIET_WALL_NS);
+    if (quiet || poller.stored) {
+        poller.quiet_since_ns = wall;
+        poller.quiet_since_cpu_ns = cpu;
+    }
+    poller.stored = false;
+    return quiet;
+}
+
+static void tick(void)
+{
+    bool quiet = is_quiet();
+    bool waiting = false;
+    for (int slot = 0; slot < uar_slots_end(); slot++) {
+        struct uar *uar = uar_in_slot(slot);
+        if (uar != NULL && quiet) {
+            blueflame_evict(uar);
+        }
+        waiting |= uar != NULL && blueflame_pending(uar);
+    }
+    waiting |= send_queues_tick(quiet);
+    poller.ticks_left = waiting ? SPARE_TICKS : poller.ticks_left - 1;
+}
+
+static void *run(void *unused)
+{
+    softnic_lock();
+    while (poller.started) {
+        if (poller.traps_unusable) {
+            softnic_unlock_state();
+            scan();
+            softnic_lock_state();
+        } else if (poller.pollable_posts >= POSTS_BEFORE_POLLING) {
+            poll_while_busy();
+        }
+        if (poller.ticks_left > 0) {
+            tick();
+        }
+        uint64_t tick_ns = poller.ticks_left > 0 ? TICK_NS : 0;
+        softnic_sleep(poller.traps_unusable ? NAP_NS : tick_ns);
+    }
+    return unused;
+}
+
+bool poller_start(void)
+{
+    pthread_t thread;
+    if (!poller.started && thread_start(&thread, run, "softnic-poller")) {
+        pthread_detach(thread);
+        poller.started = true;
+    }
+    return poller.started;
+}
+
+/* Valgrind does not keep registers exact at a fault, so no store could be decoded or resumed. */
+static bool under_valgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded != NULL && strstr(preloaded, "vgpreload") != NULL;
+}
+
+void poller_adopt(struct uar *uar)
+{
+    if (!poller.traps_unusable && under_valgrind()) {
+        violate(RULE_UNKNOWN_ACCESS, "stores cannot be checked under valgrind. Leave out --strict");
+        poller_stop_trapping();
+    }
+    uar_set_open(uar, poller.traps_unusable);
+}
+
+void poller_stop_trapping(void)
+{
+    poller.traps_unusable = true;
+    open_pages(true);
+    softnic_wake();
+}
+
+void poller_note_store(void)
+{
+    poller.stored = true;
+}
+
+void poller_note_post(bool pollable)
+{
+    poller.pollable_posts = pollable && !simulation.config.strict ? poller.pollable_posts + 1 : 0;
+    if (poller.pollable_posts == POSTS_BEFORE_POLLING) {
+        softnic_wake();
+    }
+}
+
+void poller_keep_ticking(void)
+{
+    if (poller.ticks_left == 0) {
+        softnic_wake();
+    }
+    poller.ticks_left = SPARE_TICKS;
+}
+
+void poller_forget(void)
+{
+    poller = (struct poller){0};
+}

@@ -1,0 +1,60 @@
+/* The kernel's uverbs interface: commands by write(), and the few that exist only as ioctls. */
+#ifndef SOFTNIC_UVERBS_H
+#define SOFTNIC_UVERBS_H
+
+#include "objects.h"
+
+#include <infiniband/verbs.h>
+#include <rdma/ib_user_verbs.h>
+#include <rdma/mlx5-abi.h>
+
+/* The four parts of a command. Each is zero-padded, so a handler may use its newest layout. */
+struct command {
+    struct context *context;
+    const void *in;
+    const void *driver_in;
+    void *out;
+    void *driver_out;
+    size_t out_size;
+    size_t driver_out_size;
+};
+
+/* These and the handlers return 0 or an errno. */
+int uverbs_write(struct context *context, const void *bytes, size_t size);
+int uverbs_ioctl(struct context *context, unsigned long request, void *argument);
+
+/* Makes fd stand for a new context. */
+int context_open(unsigned device, int fd);
+
+int uverbs_get_context(const struct command *command);
+int uverbs_query_device(const struct command *command);
+int uverbs_query_port(const struct command *command);
+int uverbs_create_channel(const struct command *command);
+int uverbs_alloc_pd(const struct command *command);
+int uverbs_dealloc_pd(const struct command *command);
+int uverbs_reg_mr(const struct command *command);
+int uverbs_dereg_mr(const struct command *command);
+int uverbs_create_ah(const struct command *command);
+int uverbs_destroy_ah(const struct command *command);
+int uverbs_create_cq(const struct command *command);
+int uverbs_modify_cq(const struct command *command);
+int uverbs_destroy_cq(const struct command *command);
+int uverbs_create_srq(const struct command *command);
+int uverbs_query_srq(const struct command *command);
+int uverbs_destroy_srq(const struct command *command);
+int uverbs_create_qp(const struct command *command);
+int uverbs_modify_qp(const struct command *command);
+int uverbs_query_qp(const struct command *command);
+int uverbs_destroy_qp(const struct command *command);
+
+/* What the card can do. */
+enum {
+    MAX_WORK_REQUESTS = 32768,
+    MAX_CQ_ENTRIES = (1 << 22) - 1,
+    MAX_SCATTER_ENTRIES = 30,
+    MAX_READS_IN_FLIGHT = 16,
+    MAX_MESSAGE_BYTES = 1 << 30,
+    LOG_MAX_DMA_COPY_BYTES = 21,
+};
+
+#endif

@@ -1,0 +1,146 @@
+#include "launcher.h"
+
+#include "sysfs.h"
+#include "text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+static void remove_tree(const char *root, const char *branch)
+{
+    char path[PATH_MAX];
+    if (text_format(path, sizeof path, "%s%s", root, branch)) {
+        (void)nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    }
+}
+
+/* The janitor waits for the launcher's end of a pipe to close, so even SIGKILL leaves no litter. */
+static bool start_janitor(struct workspace *workspace)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return false;
+    }
+    workspace->janitor = fork();
+    if (workspace->janitor == 0) {
+        char byte = 0;
+        (void)setsid();
+        (void)prctl(PR_SET_NAME, "belfry-janitor");
+        close(ends[1]);
+        for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+            if (fd != ends[0]) {
+                close(fd);
+            }
+        }
+        while (read(ends[0], &byte, 1) < 0 && errno == EINTR) {
+        }
+        remove_tree(workspace->root, "");
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[0]);
+    workspace->janitor_fd = ends[1];
+    return workspace->janitor > 0;
+}
+
+static bool make_temporary(struct workspace *workspace)
+{
+    /* Memory first: the tree is many small files, and nothing in it is executed. */
+    const char *const parents[] = {getenv("TMPDIR"), "/dev/shm", "/tmp"};
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        char parent[PATH_MAX];
+        if (parents[i] == NULL || realpath(parents[i], parent) == NULL ||
+            !text_format(workspace->root, PATH_MAX, "%s/belfry-softnic-XXXXXX", parent) ||
+            mkdtemp(workspace->root) == NULL) {
+            continue;
+        }
+        if (start_janitor(workspace)) {
+            return true;
+        }
+        complain("cannot start a process: %s", strerror(errno));
+        (void)rmdir(workspace->root);
+        return false;
+    }
+    return complain("cannot make a directory in TMPDIR, /dev/shm or /tmp. Name one with --sysfs");
+}
+
+static bool is_empty_or_ours(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (directory == NULL) {
+        return false;
+    }
+    size_t entries = 0;
+    bool ours = false;
+    for (struct dirent *entry = readdir(directory); entry != NULL; entry = readdir(directory)) {
+        entries++;
+        ours |= strcmp(entry->d_name, LEDGER_FILE) == 0;
+    }
+    closedir(directory);
+    return ours || entries <= 2;
+}
+
+static bool take_over(struct workspace *workspace, const char *path)
+{
+    static const char *const generated[] = {"/class/infiniband", "/class/infiniband_verbs",
+                                            "/devices/pci0000:f0", "/dev/infiniband"};
+    if ((mkdir(path, 0755) != 0 && errno != EEXIST) || realpath(path, workspace->root) == NULL) {
+        return complain("--sysfs %s: %s", path, strerror(errno));
+    }
+    if (!is_empty_or_ours(workspace->root)) {
+        return complain("--sysfs %s: it must be a new or empty directory, or one that an earlier "
+                        "simulation made",
+                        path);
+    }
+    for (size_t i = 0; i < COUNT_OF(generated); i++) {
+        remove_tree(workspace->root, generated[i]);
+    }
+    return true;
+}
+
+bool workspace_open(struct workspace *workspace, const struct launch *launch)
+{
+    *workspace = (struct workspace){.janitor_fd = -1};
+    if (launch->sysfs != NULL ? !take_over(workspace, launch->sysfs) : !make_temporary(workspace)) {
+        return false;
+    }
+    workspace->ledger =
+        ledger_create(workspace->root, launch->report != NULL ? MAX_REPORTED_QUEUES : 0);
+    if (workspace->ledger == NULL ||
+        !sysfs_generate(workspace->root, &launch->config, workspace->ledger)) {
+        complain("cannot write the device's files in %s: %s", workspace->root, strerror(errno));
+        workspace_close(workspace);
+        return false;
+    }
+    return true;
+}
+
+void workspace_close(struct workspace *workspace)
+{
+    if (workspace->janitor > 0) {
+        close(workspace->janitor_fd);
+        (void)waitpid(workspace->janitor, NULL, 0);
+        return;
+    }
+    /* A kept tree also gets the counts of processes that died with the device open. */
+    for (unsigned device = 0; workspace->ledger != NULL && device < MAX_DEVICES; device++) {
+        sysfs_publish_counters(workspace->root, workspace->ledger, device);
+    }
+}
