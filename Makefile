@@ -7,7 +7,7 @@ CROSS := $(if $(filter x86_64,$(ARCH)),cross)
 WITH_CROSS := $(if $(CROSS),-DskipAarch64=false)
 LS64 := $(filter ls64,$(PROFILE))
 
-.PHONY: run build dist test lint format clean
+.PHONY: run build dist test lint fuzz format clean
 
 run: build
 	@PROFILE=$(PROFILE) scripts/run $(ARGS)
@@ -29,6 +29,10 @@ lint:
 	$(MVN) --quiet spotless:check
 	native-agent/build lint
 	git grep -lE '^#!(/usr/bin/env |/bin/)(ba)?sh' -- ':!*.java' ':!*.md' | xargs shellcheck --external-sources
+
+fuzz:
+	@scripts/setup build
+	scripts/fuzz
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -170,6 +170,18 @@
   </build>
 
   <profiles>
+    <!-- For scripts/fuzz. The targets themselves need nothing of Jazzer's. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- Error Prone on all code and NullAway on the source. -Dquick leaves both out. -->
     <profile>
       <id>checks</id>

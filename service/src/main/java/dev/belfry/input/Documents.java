@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -28,12 +29,15 @@ public final class Documents {
     public static final int ALIASES_MAX = 50;
     public static final int VALUES_MAX = 100_000;
 
+    /** A Markdown code fence or a // comment, on a line of its own. Neither is YAML, and the line keeps its number. */
+    private static final Pattern PASTED = Pattern.compile("(?m)^(```\\w*+\\h*+|\\h*+//.*+)$");
+
     private int values;
 
     private Documents() {}
 
     public static Document read(byte[] bytes) {
-        String text = TypedText.decode(bytes).replace('\u00a0', ' ');
+        String text = PASTED.matcher(TypedText.decode(bytes).replace('\u00a0', ' ')).replaceAll("");
         // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
         text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
         LoaderOptions limits = new LoaderOptions();

@@ -8,6 +8,7 @@ import dev.belfry.input.Documents;
 import dev.belfry.text.Text;
 import dev.belfry.text.Word;
 import java.math.BigInteger;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +31,7 @@ final class ChainReader {
     /** Names reach terminals and logs, so they hold nothing but visible characters. */
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.:/#\\[\\] -]{0,63}");
 
-    private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,16})|([0-9]{1,16})");
+    private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,16})|([0-9]{1,16})(?:\\.0+)?");
     private static final Map<String, String> OTHER_SPELLINGS = Map.of(
             "fmcese", "flags",
             "write", "rdmawrite",
@@ -137,7 +138,7 @@ final class ChainReader {
     }
 
     private Optional<Flags> flags(Document.Scalar typed) {
-        Matcher number = NUMBER.matcher(lowerCase(typed.text().strip()));
+        Matcher number = NUMBER.matcher(lowerCase(typed.text()));
         if (number.matches()) {
             BigInteger value =
                     number.group(1) != null ? new BigInteger(number.group(1), 16) : new BigInteger(number.group(2));
@@ -155,7 +156,7 @@ final class ChainReader {
 
     private boolean truth(Map<String, Document> fields, String key) {
         Document.Scalar typed = text(fields.get(key), key).orElse(null);
-        String word = typed == null ? "false" : lowerCase(typed.text().strip());
+        String word = typed == null ? "false" : lowerCase(typed.text());
         if (typed != null && !word.matches("true|yes|on|1|false|no|off|0")) {
             mistake(typed, Finding.badValue(key, typed.text(), List.of("true", "false")));
         }
@@ -164,7 +165,7 @@ final class ChainReader {
 
     private Optional<String> name(@Nullable Document value, String key) {
         return text(value, key).flatMap(typed -> {
-            String name = typed.text().strip();
+            String name = typed.text();
             if (NAME.matcher(name).matches()) {
                 return Optional.of(name);
             }
@@ -176,7 +177,7 @@ final class ChainReader {
 
     private Optional<Document.Scalar> text(@Nullable Document value, String key) {
         if (value instanceof Document.Scalar scalar) {
-            return Optional.of(scalar);
+            return Optional.of(new Document.Scalar(scalar.line(), Normalizer.normalize(scalar.text(), Normalizer.Form.NFKC).strip()));
         } else if (value != null) {
             mistake(value, key, key + " needs a single value here.", "Write " + key + ": VALUE.");
         }
