@@ -21,7 +21,10 @@ class FuzzInputsTest {
         List<Arguments> inputs = new ArrayList<>();
         for (Path source : files(SOURCES)) {
             if (source.toString().endsWith("Fuzzer.java")) {
-                Class<?> fuzzer = Class.forName(SOURCES.relativize(source).toString().replace(".java", "").replace('/', '.'));
+                Class<?> fuzzer = Class.forName(SOURCES.relativize(source)
+                        .toString()
+                        .replace(".java", "")
+                        .replace('/', '.'));
                 for (Path input : files(SOURCES.resolveSibling("fuzz").resolve(fuzzer.getSimpleName()))) {
                     inputs.add(Arguments.of(fuzzer, Named.of(input.getFileName().toString(), input)));
                 }

@@ -64,9 +64,9 @@ final class Capabilities {
         return found;
     }
 
-    /** What is wrong with the lists, and where. */
+    /** The first few things that are wrong with the lists, and where. */
     List<String> faults() {
-        return faults;
+        return faults.stream().distinct().limit(4).toList();
     }
 
     Optional<DeviceDvsec> device() {

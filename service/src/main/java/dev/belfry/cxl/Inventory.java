@@ -6,7 +6,6 @@ import dev.belfry.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -93,9 +92,7 @@ public record Inventory(
                 findings.add(Finding.warning(
                                 "malformed_config_space",
                                 "%s: its configuration space was read only in part: %s."
-                                        .formatted(
-                                                function.address(),
-                                                String.join("; ", new LinkedHashSet<>(function.faults()))),
+                                        .formatted(function.address(), String.join("; ", function.faults())),
                                 "Compare lspci -vvv -s " + function.address() + ", and check the device's firmware.")
                         .at(Where.NODE.onDevice(function.address())));
             }

@@ -37,7 +37,8 @@ public final class Documents {
     private Documents() {}
 
     public static Document read(byte[] bytes) {
-        String text = PASTED.matcher(TypedText.decode(bytes).replace('\u00a0', ' ')).replaceAll("");
+        String text =
+                PASTED.matcher(TypedText.decode(bytes).replace('\u00a0', ' ')).replaceAll("");
         // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
         text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
         LoaderOptions limits = new LoaderOptions();

@@ -177,7 +177,9 @@ final class ChainReader {
 
     private Optional<Document.Scalar> text(@Nullable Document value, String key) {
         if (value instanceof Document.Scalar scalar) {
-            return Optional.of(new Document.Scalar(scalar.line(), Normalizer.normalize(scalar.text(), Normalizer.Form.NFKC).strip()));
+            return Optional.of(new Document.Scalar(
+                    scalar.line(),
+                    Normalizer.normalize(scalar.text(), Normalizer.Form.NFKC).strip()));
         } else if (value != null) {
             mistake(value, key, key + " needs a single value here.", "Write " + key + ": VALUE.");
         }

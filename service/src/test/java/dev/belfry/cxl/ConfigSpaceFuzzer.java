@@ -15,10 +15,12 @@ public final class ConfigSpaceFuzzer {
         AtomicInteger reads = new AtomicInteger();
         Capabilities found = Capabilities.read((offset, length) -> {
             assertThat(reads.incrementAndGet()).isLessThan(READS_MAX);
-            return Arrays.copyOfRange(config, Math.min(offset, config.length), Math.min(offset + length, config.length));
+            return Arrays.copyOfRange(
+                    config, Math.min(offset, config.length), Math.min(offset + length, config.length));
         });
         found.device().ifPresent(device -> {
-            assertThat(device.ranges()).hasSizeLessThanOrEqualTo(device.capable().mem() ? 2 : 0);
+            assertThat(device.ranges())
+                    .hasSizeLessThanOrEqualTo(device.capable().mem() ? 2 : 0);
             assertThat(device.ranges()).allMatch(range -> range.sizeBytes().signum() >= 0);
         });
         assertThat(found.link().flitBytes()).isIn(null, 68, 256);

@@ -40,7 +40,8 @@ class ChainReaderTest {
                  "conditions": {"adaptiveRouting": true}}
                 """;
         assertThat(check(CLEAN).wqes().get(1).flags()).isEqualTo("0x68");
-        String pasted = "```json\n// from a wiki\n" + json.replace("\"0X68\"", "104.0").replace("[\"a\"]", "[\"ａ\"]") + "```\n";
+        String pasted =
+                "```json\n// from a wiki\n" + json.replace("\"0X68\"", "104.0").replace("[\"a\"]", "[\"ａ\"]") + "```\n";
         assertThat(List.of(check(loose), check(json), check(pasted))).containsOnly(check(CLEAN));
     }
 
