@@ -141,23 +141,23 @@ static json_t *mode_list_value(const char *text)
 
 static void set_field(json_t *message, const struct flag *flag, const char *text)
 {
-    json_t *object = message;
-    if (flag->parent != NULL && (object = json_object_get(message, flag->parent)) == NULL) {
-        object = json_object();
-        json_object_set_new(message, flag->parent, object);
+    json_t *holder = message;
+    if (flag->parent != NULL && (holder = json_object_get(message, flag->parent)) == NULL) {
+        holder = json_object();
+        json_object_set_new(message, flag->parent, holder);
     }
     switch (flag->shape) {
     case SWITCH:
-        json_object_set_new(object, flag->field, json_true());
+        json_object_set_new(holder, flag->field, json_true());
         break;
     case TEXT:
-        json_object_set_new(object, flag->field, text_value(text, strlen(text)));
+        json_object_set_new(holder, flag->field, text_value(text, strlen(text)));
         break;
     case NUMBER:
-        json_object_set_new(object, flag->field, number_value(text));
+        json_object_set_new(holder, flag->field, number_value(text));
         break;
     case MODE_LIST:
-        json_object_set_new(object, flag->field, mode_list_value(text));
+        json_object_set_new(holder, flag->field, mode_list_value(text));
         break;
     }
 }

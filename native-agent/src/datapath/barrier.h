@@ -6,6 +6,7 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): an asm template must be a bare literal */
 #if defined(__x86_64__)
 #define ARCH_INSTRUCTION(x86_64, aarch64) __asm__ volatile(x86_64 ::: "memory")
 #elif defined(__aarch64__)
@@ -13,6 +14,7 @@
 #else
 #error "The doorbell barriers are known only for x86-64 and AArch64."
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The NIC may read the doorbell record at any time, and must not find it ahead of the WQE. */
 static ALWAYS_INLINE void barrier_wqe_before_record(void)

@@ -32,8 +32,8 @@ static ALWAYS_INLINE void store_doorbell(struct doorbell_register *doorbell, con
 static ALWAYS_INLINE void store_blueflame(const struct send_queue *queue, const uint8_t *block,
                                           uint32_t blocks, copy_block_function *copy_block)
 {
-    uint8_t *to = (uint8_t *)queue->doorbell->half;
-    queue->doorbell->half ^= BLUEFLAME_BYTES;
+    struct doorbell_register *doorbell = queue->doorbell;
+    uint8_t *to = (uint8_t *)doorbell->half;
     for (uint32_t i = 0; i < blocks; i++) {
         if (i > 0 && block == queue->ring_end) {
             block = queue->ring;
@@ -42,6 +42,7 @@ static ALWAYS_INLINE void store_blueflame(const struct send_queue *queue, const 
         to += BLOCK_BYTES;
         block += BLOCK_BYTES;
     }
+    doorbell->half ^= BLUEFLAME_BYTES;
 }
 
 /* `mode` and `copy_block` are constants in every caller, so no test of them is left at run time. */

@@ -16,9 +16,9 @@ enum {
 
 /* Queues can share a register, so whose turn it is belongs to the register and not to a queue. */
 struct doorbell_register {
+    pthread_spinlock_t lock;
     uintptr_t half; /* the address of the next store */
     uintptr_t flip; /* XORed into it after each post; 0 on a page with no BlueFlame */
-    pthread_spinlock_t lock;
 };
 
 struct send_queue;
@@ -40,11 +40,11 @@ struct send_queue {
     uint8_t *ring_end;
     volatile __be32 *record;
     struct doorbell_register *doorbell;
-    uint32_t number_field;      /* the QP number, shifted as the control segment has it */
-    uint32_t first_block_bytes; /* the longest inline write that fits in one block */
-    uint64_t further_blocks;    /* blocks that were not the first of their WQE */
-    uint64_t oversize_posts;    /* WQEs too long for BlueFlame, which rang the doorbell instead */
-    bool addressed;             /* DC and UD: each WQE carries `address` */
+    uint32_t number_field;    /* the QP number, shifted as the control segment has it */
+    size_t first_block_bytes; /* the longest inline write that fits in one block */
+    uint64_t further_blocks;  /* blocks that were not the first of their WQE */
+    uint64_t oversize_posts;  /* WQEs too long for BlueFlame, which rang the doorbell instead */
+    bool addressed;           /* DC and UD: each WQE carries `address` */
     struct mlx5_wqe_av address;
 };
 

@@ -62,12 +62,12 @@ static __attribute__((noinline)) bool write_inline_anywhere(struct send_queue *q
 /* 1 to 32 bytes, as two overlapping moves: a call to memcpy would cost more than the WQE. */
 static ALWAYS_INLINE void copy_short(uint8_t *to, const uint8_t *from, size_t length)
 {
-    if (length > 16) {
-        memcpy(to, from, 16);
-        memcpy(to + length - 16, from + length - 16, 16);
-    } else if (length >= 8) {
+    if (__builtin_expect(length >= 8 && length <= 16, 1)) {
         memcpy(to, from, 8);
         memcpy(to + length - 8, from + length - 8, 8);
+    } else if (length > 16) {
+        memcpy(to, from, 16);
+        memcpy(to + length - 16, from + length - 16, 16);
     } else if (length >= 4) {
         memcpy(to, from, 4);
         memcpy(to + length - 4, from + length - 4, 4);

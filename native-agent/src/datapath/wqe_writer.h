@@ -13,7 +13,7 @@ static_assert(sizeof(struct mlx5_wqe_raddr_seg) == SEGMENT_BYTES, "remote addres
 static_assert(sizeof(struct mlx5_wqe_data_seg) == SEGMENT_BYTES, "data segment");
 static_assert(sizeof(struct mlx5_wqe_av) == BLOCK_BYTES - SEGMENT_BYTES,
               "an address vector fills the rest of the first block");
-static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "two fields are stored as one word below");
+static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "a key and its padding are stored as one word");
 
 struct wqe_writer {
     struct send_queue *queue;
@@ -49,10 +49,11 @@ static ALWAYS_INLINE void wqe_store_control(uint8_t *at, const struct send_queue
                                             uint16_t index, struct wqe_control control,
                                             uint32_t segments)
 {
-    uint64_t tail = (uint64_t)htobe32(control.immediate) << 32 | (uint64_t)control.flags << 24;
-    wqe_store_be32(at, (uint32_t)control.modifier << 24 | (uint32_t)index << 8 | control.opcode);
+    wqe_store_be32(at, (uint32_t)control.modifier << 24 | control.opcode);
+    memcpy(at + 1, &(__be16){htobe16(index)}, sizeof(__be16));
     wqe_store_be32(at + 4, queue->number_field | segments);
-    memcpy(at + 8, &tail, sizeof tail);
+    wqe_store_be64(at + 8, control.immediate);
+    at[offsetof(struct mlx5_wqe_ctrl_seg, fm_ce_se)] = control.flags;
 }
 
 static ALWAYS_INLINE void wqe_store_remote(uint8_t *at, struct remote remote)

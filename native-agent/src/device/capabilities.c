@@ -47,7 +47,8 @@ static unsigned field(const struct page *page, unsigned offset, unsigned width)
 {
     unsigned value = 0;
     for (unsigned bit = offset; bit < offset + width; bit++) {
-        value = value << 1 | (page->answer[ANSWER_HEADER_BYTES + bit / 8] >> (7 - bit % 8) & 1U);
+        unsigned byte = page->answer[ANSWER_HEADER_BYTES + bit / 8];
+        value = value << 1 | (byte >> (7 - bit % 8) & 1U);
     }
     return value;
 }

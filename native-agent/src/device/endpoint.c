@@ -161,6 +161,7 @@ bool endpoint_await_next(struct endpoint *endpoint, struct verdict *verdict)
         char words[160];
         completion_describe(&completion, words, sizeof words);
         endpoint->error_count++;
+        endpoint->last_syndrome = completion.syndrome;
         return FAIL_ON(endpoint, verdict, FINDING_COMPLETION_ERROR,
                        "the WQE at index %u failed: %s.", completion.wqe_counter, words);
     }

@@ -17,6 +17,7 @@ struct endpoint {
     uint64_t completion_count;
     uint64_t last_completed; /* the index of that WQE's first block */
     uint64_t error_count;
+    uint8_t last_syndrome;
 
     struct device *device;
     enum transport_id transport;

@@ -26,6 +26,33 @@ struct job {
     uint64_t bytes_checked;
 };
 
+/* No capability says whether a device can transpose, so this tries it on a queue that is then
+ * thrown away. By doorbell, so that a bad BlueFlame copy cannot pass for a missing feature. */
+static bool try_transpose(struct run *run)
+{
+    struct verdict verdict = {0};
+    struct endpoint endpoint;
+    struct region region = {0};
+    if (endpoint_open(&endpoint, run->device, TRANSPORT_RC, (struct modes){MMIO_DB, COPY_GENERIC},
+                      &verdict) &&
+        region_create(&region, run->device, 2 * (size_t)BLOCK_BYTES, &verdict)) {
+        expect_room(wqe_post_transpose(
+            &endpoint.queue, (struct matrix){1, RANK_PROCESSES, RANK_PROCESSES},
+            region_span(&region, region.bytes, BLOCK_BYTES),
+            region_span(&region, region.bytes + BLOCK_BYTES, BLOCK_BYTES), WQE_SIGNALLED));
+        endpoint_await_next(&endpoint, &verdict);
+    }
+    if (endpoint.last_syndrome == MLX5_CQE_SYNDROME_LOCAL_QP_OP_ERR) {
+        verdict_record(&run->verdict, FINDING_SKIPPED,
+                       "The all-to-all needs transpose, and %s rejects that WQE.",
+                       run->device->name);
+    }
+    verdict_merge(&run->verdict, &verdict);
+    endpoint_destroy(&endpoint);
+    region_destroy(&region);
+    return verdict_passed(&run->verdict);
+}
+
 static bool is_supported(struct run *run)
 {
     const struct device *device = run->device;
@@ -39,12 +66,12 @@ static bool is_supported(struct run *run)
         {"wait-on-data", device->capabilities.wait_on_data},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        if (needs[i].answer != YES) {
-            return SKIP(&run->verdict, "The all-to-all needs %s, which %s %s.", needs[i].name,
-                        device->name, needs[i].answer == NO ? "lacks" : "is not known to have");
+        if (needs[i].answer == NO) {
+            return SKIP(&run->verdict, "The all-to-all needs %s, which %s lacks.", needs[i].name,
+                        device->name);
         }
     }
-    return true;
+    return try_transpose(run);
 }
 
 static bool asks_for_completion(uint8_t flags)

@@ -1,0 +1,69 @@
+/* Plays any bytes to the agent as a client. A request that is accepted must be within its limits,
+ * and whatever the agent says back must be whole lines of JSON. */
+#include "fuzz.h"
+#include "protocol/channel.h"
+#include "protocol/session.h"
+#include "runs/run.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void check_modes(struct modes modes)
+{
+    assert(modes.mmio <= MMIO_DB_LOCK && modes.copy <= COPY_ST64B);
+}
+
+static void check_limits(const struct request *request)
+{
+    assert(request->kind <= REQUEST_INFO && request->transport < TRANSPORT_COUNT);
+    assert(memchr(request->device, '\0', sizeof request->device) != NULL);
+    assert(request->timeout_ms > 0);
+    assert(request->operation.offset + sizeof(uint64_t) <= ATOMIC_BUFFER_BYTES);
+    assert(request->operation.atomic.kind <= ATOMIC_FETCH_ADD);
+    assert(request->ranks <= MAX_RANKS && request->block_bytes % BLOCK_BYTES == 0);
+    assert(request->kind != REQUEST_MEASURE || request->messages <= MAX_LATENCY_SAMPLES);
+    assert(request->measured_count <= MAX_MEASURED_MODES);
+    check_modes(request->modes);
+    for (size_t i = 0; i < request->measured_count; i++) {
+        check_modes(request->measured[i]);
+    }
+    if (request->kind != REQUEST_INFO) {
+        json_t *result = run_result_begin(request);
+        assert(result != NULL);
+        json_decref(result);
+    }
+}
+
+static void check_replies(int client, bool accepted)
+{
+    struct channel channel;
+    bool opened = channel_open(&channel, client, CLIENT_LINE_BYTES);
+    assert(opened);
+    json_t *reply = NULL;
+    while (channel_receive(&channel, 0, NO_DESCRIPTOR, &reply) == RECEIVED) {
+        assert(message_is(reply, "hello") || (message_is(reply, "error") && !accepted));
+        json_decref(reply);
+    }
+    assert(channel.used == 0 && channel.problem[0] == '\0');
+    channel_close(&channel);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    int ends[2];
+    int error = socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    assert(error == 0);
+    send(ends[0], bytes, length, MSG_DONTWAIT);
+    shutdown(ends[0], SHUT_WR);
+    static struct request request;
+    bool accepted = session_read_request(ends[1], 1, &request);
+    if (accepted) {
+        check_limits(&request);
+    }
+    check_replies(ends[0], accepted);
+    close(ends[0]);
+    close(ends[1]);
+    return 0;
+}

@@ -1,0 +1,34 @@
+# The suites run the agent of this build tree, which has sanitizers, and in places the shipped one.
+set(shipped "${PROJECT_SOURCE_DIR}/target/stage")
+
+add_library(test-support STATIC support/client.c support/launch.c support/testing.c)
+target_include_directories(test-support PUBLIC .)
+target_link_libraries(test-support PUBLIC agent cmocka)
+target_compile_definitions(
+  test-support PRIVATE SHIPPED_TREE="${shipped}" SANITIZED_AGENT="$<TARGET_FILE:belfry-agent>"
+                       SANITIZED_LAUNCHER="$<TARGET_FILE:belfry-simulate>")
+
+file(GLOB programs CONFIGURE_DEPENDS unit/*_test.c suite/*_test.c)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM program)
+  string(REGEX REPLACE "_test$" "" name "${program}")
+  add_executable(agent-${program} "${source}")
+  target_link_libraries(agent-${program} PRIVATE test-support)
+  if(name STREQUAL "umr")
+    add_test(NAME agent.umr COMMAND belfry-simulate -- $<TARGET_FILE:agent-umr_test>)
+  else()
+    add_test(NAME agent.${name} COMMAND agent-${program})
+  endif()
+  set_tests_properties(agent.${name} PROPERTIES TIMEOUT 600)
+endforeach()
+set_tests_properties(agent.probe agent.fault agent.info agent.server agent.atomics agent.all_to_all
+                     agent.measuring PROPERTIES LABELS hardware)
+
+set(check_barriers "${CMAKE_CURRENT_SOURCE_DIR}/check-barriers")
+add_test(NAME agent.barriers COMMAND "${check_barriers}" objdump "${shipped}/bin/belfry-agent")
+if(BELFRY_AARCH64_TREE)
+  add_test(NAME agent.barriers_aarch64 COMMAND "${check_barriers}" aarch64-linux-gnu-objdump
+                                               "${BELFRY_AARCH64_TREE}/bin/belfry-agent")
+elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set_tests_properties(agent.aarch64 PROPERTIES DISABLED TRUE)
+endif()

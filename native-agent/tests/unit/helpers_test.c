@@ -1,0 +1,86 @@
+#include "base/wait.h"
+#include "device/port.h"
+#include "device/sysfs.h"
+#include "runs/latency.h"
+#include "support/testing.h"
+
+#include <arpa/inet.h>
+
+static void percentiles_are_by_nearest_rank_and_buckets_end_at_powers_of_two(void **state)
+{
+    (void)state;
+    static struct latency latency;
+    for (uint64_t sample = 100; sample >= 1; sample--) {
+        latency_record(&latency, sample + 1000);
+    }
+    json_t *described = latency_describe(&latency);
+    expect_json(described, "{'count':100,'sumNs':105050,'minNs':1001,'p50Ns':1050,'p90Ns':1090,"
+                           "'p99Ns':1099,'maxNs':1100,"
+                           "'buckets':[{'leNs':1024,'count':24},{'leNs':2048,'count':76}]}");
+    json_decref(described);
+}
+
+static void a_minute_off_the_cpu_does_not_use_up_a_wait(void **state)
+{
+    (void)state;
+    struct wait wait = {0};
+    wait_account(&wait, NS_PER_S);
+    wait_account(&wait, 61 * NS_PER_S);
+    assert_true(wait.waited_ns < 100 * NS_PER_MS);
+}
+
+static void a_wait_allows_one_more_poll_after_it_expires(void **state)
+{
+    (void)state;
+    struct wait wait = {.last_ns = 1, .waited_ns = WAIT_LIMIT_MS * NS_PER_MS - 1};
+    assert_true(wait_continue(&wait));
+    assert_false(wait_continue(&wait));
+}
+
+static int preference(const char *address, enum ibv_gid_type type)
+{
+    struct ibv_gid_entry entry = {.gid_type = type};
+    assert_int_equal(inet_pton(AF_INET6, address, entry.gid.raw), 1);
+    return gid_preference(&entry);
+}
+
+static void roce_v2_and_routable_gids_are_preferred(void **state)
+{
+    (void)state;
+    const int best_first[] = {
+        preference("::ffff:192.0.2.1", IBV_GID_TYPE_ROCE_V2),
+        preference("2001:db8::1", IBV_GID_TYPE_ROCE_V2),
+        preference("fe80::1", IBV_GID_TYPE_ROCE_V2),
+        preference("::ffff:192.0.2.1", IBV_GID_TYPE_ROCE_V1),
+        preference("fe80::1", IBV_GID_TYPE_ROCE_V1),
+        0,
+    };
+    for (size_t i = 1; i < COUNT_OF(best_first); i++) {
+        assert_true(best_first[i - 1] > best_first[i]);
+    }
+    assert_int_equal(preference("::", IBV_GID_TYPE_ROCE_V2), 0);
+}
+
+static void a_cpu_list_is_read_as_the_kernel_writes_it(void **state)
+{
+    (void)state;
+    cpu_set_t cpus;
+    assert_true(cpu_list_parse("0-3,8,72-73", &cpus));
+    assert_int_equal(CPU_COUNT(&cpus), 7);
+    assert_true(CPU_ISSET(73, &cpus) && !CPU_ISSET(4, &cpus));
+    assert_true(cpu_list_parse("0-99999999999", &cpus));
+    assert_false(cpu_list_parse("", &cpus));
+    assert_false(cpu_list_parse("1,x", &cpus));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(percentiles_are_by_nearest_rank_and_buckets_end_at_powers_of_two),
+        cmocka_unit_test(a_minute_off_the_cpu_does_not_use_up_a_wait),
+        cmocka_unit_test(a_wait_allows_one_more_poll_after_it_expires),
+        cmocka_unit_test(roce_v2_and_routable_gids_are_preferred),
+        cmocka_unit_test(a_cpu_list_is_read_as_the_kernel_writes_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
