@@ -5,6 +5,7 @@ import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Where;
 import dev.belfry.text.Text;
 import java.io.StringReader;
+import java.text.Normalizer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,8 +38,9 @@ public final class Documents {
     private Documents() {}
 
     public static Document read(byte[] bytes) {
-        String text =
-                PASTED.matcher(TypedText.decode(bytes).replace('\u00a0', ' ')).replaceAll("");
+        // NFKC makes plain what a word processor or an input method typed: no-break spaces, full-width letters.
+        String text = Normalizer.normalize(TypedText.decode(bytes), Normalizer.Form.NFKC);
+        text = PASTED.matcher(text).replaceAll("");
         // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
         text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
         LoaderOptions limits = new LoaderOptions();
@@ -48,6 +50,9 @@ public final class Documents {
             return new Documents().only(new Yaml(limits).composeAll(new StringReader(text)));
         } catch (MarkedYAMLException e) {
             int line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
+            if (e.getProblem().contains("(TAB)")) {
+                throw malformed(line, "the line is indented with a tab", "Indent it with spaces.");
+            }
             throw malformed(line, e.getProblem(), "Check the indentation (spaces only), quotes and brackets there.");
         } catch (YAMLException e) {
             throw malformed(null, Text.cause(e), limits());

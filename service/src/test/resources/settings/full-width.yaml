@@ -1,0 +1,3 @@
+mmioMode： ｂｆ＿ｐｏｓｔ＿ｍｔ
+transports:
+  rc_mlx5: {mmioMode: ｄｂ}

@@ -1,0 +1,5 @@
+```
+transports:
+  rc_mlx5:
+	mmioMode: db
+```
