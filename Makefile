@@ -17,7 +17,7 @@ build:
 	$(MVN) --quiet -Dquick -Dmaven.test.skip -DskipTests $(if $(LS64),$(WITH_CROSS)) package
 
 dist: build
-	tar -C target -czf target/belfry-$(VERSION)-linux-$(ARCH).tar.gz --owner=0 --group=0 belfry
+	tar -C target -czf target/belfry-$(VERSION)-linux-$(ARCH).tar.gz --owner=0 --group=0 --exclude=shell.jsa belfry
 
 # Error Prone and NullAway run inside the compiler, so classes built without them must go.
 test: lint
