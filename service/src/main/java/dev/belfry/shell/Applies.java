@@ -2,6 +2,7 @@ package dev.belfry.shell;
 
 import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
+import dev.belfry.findings.Severity;
 import dev.belfry.revisions.Verify;
 import dev.belfry.ucx.UcxTraffic;
 import java.nio.file.Path;
@@ -16,9 +17,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Sends an apply of any kind, and renders what it did or would do. */
 final class Applies {
     static final Param<String> COMMENT = Param.text("--comment", "TEXT", "why, for the history");
-    static final Param<Verify> VERIFY = Param.word("--verify", Verify.class, "how much proof; quick by default");
-    static final Param<ApplyRequest.DryRun> DRY_RUN =
-            Param.word("--dry-run", ApplyRequest.DryRun.class, "publish nothing, and stop after this step");
+    static final Param<Verify> VERIFY = Param.word("--verify", Verify.class, "how much proof; quick by default")
+            .valued("LEVEL");
+    static final Param<ApplyRequest.DryRun> DRY_RUN = Param.word(
+                    "--dry-run", ApplyRequest.DryRun.class, "publish nothing, and stop after this step")
+            .valued("STEP");
     static final Param<Long> IF_REVISION =
             Param.number("--if-revision", 0, Long.MAX_VALUE, "refuse unless this revision is in force");
 
@@ -76,7 +79,12 @@ final class Applies {
             out.gap();
         }
         out.table(traffic(result.ucxTraffic()));
-        out.findings(result.findings());
+        // That rc_gda goes its own way is worth saying in a plan, and not at every apply.
+        out.findings(result.findings().stream()
+                .filter(finding -> result.dryRun() != null
+                        || finding.severity() != Severity.INFO
+                        || !finding.code().equals("ignored_by_transport"))
+                .toList());
         out.line(verdict(result), Output.simulated(result.simulated()), ".");
     }
 

@@ -83,6 +83,12 @@ final class Arguments {
     }
 
     private void readPositional(String word, boolean literal) {
+        List<String> longer =
+                Commands.under(command.name()).stream().map(ShellCommand::name).toList();
+        if (!longer.isEmpty() && word.matches("[a-zA-Z]+")) {
+            String typed = command.name() + " " + word;
+            throw Failure.usage("There is no command " + Text.quote(typed) + ".", Text.suggest(typed, longer));
+        }
         Param<?> next = positionals.peek();
         if (next == null || (next.is(Param.Trait.TRAILING) && !literal)) {
             throw Failure.usage(command.name() + " does not expect " + Text.quote(word) + ".", fixFor(word));
@@ -104,7 +110,7 @@ final class Arguments {
         return missing.choices().isEmpty() ? usage() : "Accepted: " + String.join(", ", missing.choices()) + ".";
     }
 
-    /** A stray word is most often a value without its option, or a misspelt second word of a command. */
+    /** A stray word is most often a value without its option. */
     private String fixFor(String stray) {
         return command.options().stream()
                 .filter(option -> option.choices().contains(stray))

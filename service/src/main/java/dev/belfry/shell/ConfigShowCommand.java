@@ -31,8 +31,10 @@ final class ConfigShowCommand extends ShellCommand {
         out.table(EffectiveTables.summary(effective));
         out.gap();
         out.table(EffectiveTables.reasons(effective));
-        out.gap();
-        out.findings(effective.findings());
+        if (!effective.findings().isEmpty()) {
+            out.gap();
+            out.findings(effective.findings());
+        }
         return Exit.of(effective.findings());
     }
 }

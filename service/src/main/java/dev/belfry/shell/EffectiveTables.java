@@ -1,6 +1,7 @@
 package dev.belfry.shell;
 
 import dev.belfry.effective.Effective;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,14 +21,14 @@ final class EffectiveTables {
 
     /** The reason for each mode that a value resolves to, if that is not the value itself. */
     static Table reasons(Effective effective) {
-        Table table = new Table();
+        Table table = new Table("MODE", "WHY");
         effective.transports().values().stream()
                 .flatMap(modes -> Stream.of(modes.mmioMode(), modes.bfCopyMode()))
                 .flatMap(setting ->
                         setting.resolved().stream().filter(each -> !each.value().equals(setting.value())))
                 .map(each -> Map.entry(each.value(), each.reason()))
                 .distinct()
-                .forEach(why -> table.row(why.getKey(), Style.FAINT.of(why.getValue())));
+                .forEach(why -> table.row(why.getKey(), why.getValue()));
         return table;
     }
 
@@ -36,6 +37,7 @@ final class EffectiveTables {
         String resolved = setting.resolved().stream()
                 .map(Effective.Resolved::value)
                 .distinct()
+                .sorted(Comparator.comparing(value -> !value.equals(setting.value())))
                 .collect(Collectors.joining(" or "));
         return resolved.isEmpty() || resolved.equals(setting.value())
                 ? setting.value()

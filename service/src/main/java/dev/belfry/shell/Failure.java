@@ -1,6 +1,7 @@
 package dev.belfry.shell;
 
 import dev.belfry.findings.Finding;
+import dev.belfry.findings.Severity;
 import dev.belfry.text.Json;
 import java.nio.file.Path;
 import java.util.List;
@@ -67,7 +68,10 @@ final class Failure extends RuntimeException {
 
     int report(Output out) {
         out.json(problem.deepCopy().put("detail", getMessage()).putPOJO("findings", findings));
-        out.errors().findings(findings);
+        out.errors()
+                .findings(findings.stream()
+                        .filter(finding -> finding.severity() != Severity.INFO)
+                        .toList());
         return exitStatus;
     }
 }

@@ -49,11 +49,7 @@ final class HelpCommand extends ShellCommand {
         Table table = new Table();
         Stream.concat(command.positionals().stream(), command.options().stream())
                 .forEach(param -> {
-                    table.row(
-                            "",
-                            Style.BOLD.of(param.synopsis()),
-                            param.help()
-                                    + (param.isOption() && param.is(Param.Trait.REPEATABLE) ? " (repeatable)" : ""));
+                    table.row("", Style.BOLD.of(param.synopsis()), explain(param));
                     if (!param.choices().isEmpty()) {
                         table.row("", "", Style.FAINT.of(String.join(" | ", param.choices())));
                     }
@@ -63,6 +59,10 @@ final class HelpCommand extends ShellCommand {
         out.line(command.examples().size() == 1 ? "Example:" : "Examples:");
         command.examples().forEach(example -> out.line("  belfry " + example));
         return Exit.OK;
+    }
+
+    static String explain(Param<?> param) {
+        return param.help() + (param.isOption() && param.is(Param.Trait.REPEATABLE) ? "; repeatable" : "");
     }
 
     private static int list(List<ShellCommand> commands, Output out) {

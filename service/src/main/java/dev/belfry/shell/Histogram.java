@@ -17,7 +17,7 @@ final class Histogram {
         latencies.stream()
                 .flatMap(latency -> latency.buckets().stream())
                 .forEach(bucket -> counts.merge(bucket.leNs(), bucket.count(), Long::sum));
-        Table table = new Table(">UP TO", ">MESSAGES", ">SHARE", "");
+        Table table = new Table(">UP TO", ">SAMPLES", ">SHARE", "");
         if (counts.isEmpty()) {
             return table;
         }

@@ -91,6 +91,11 @@ record Param<T>(
         return text(name, name, help).with(Trait.TRAILING).repeatable().required();
     }
 
+    /** With another name for its value in help. */
+    Param<T> valued(String otherName) {
+        return new Param<>(name, otherName, help, choices, traits, reader);
+    }
+
     Param<T> required() {
         return with(Trait.REQUIRED);
     }

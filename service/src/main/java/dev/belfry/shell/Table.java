@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Table {
     private final List<List<Span>> rows = new ArrayList<>();
     private final Set<Integer> right = new HashSet<>();
+    private final boolean headed;
 
     /** A heading that starts with {@code >} is of a column that is aligned to the right. */
     Table(String... headings) {
@@ -22,7 +23,8 @@ final class Table {
             }
             row.add(Style.BOLD.of(heading.substring(heading.startsWith(">") ? 1 : 0)));
         }
-        if (!row.isEmpty()) {
+        headed = !row.isEmpty();
+        if (headed) {
             rows.add(row);
         }
     }
@@ -32,7 +34,11 @@ final class Table {
         return this;
     }
 
+    /** Nothing at all if it has headings and no rows. */
     List<String> render(boolean coloured) {
+        if (headed && rows.size() == 1) {
+            return List.of();
+        }
         int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
         for (List<Span> row : rows) {
             for (int i = 0; i < row.size(); i++) {

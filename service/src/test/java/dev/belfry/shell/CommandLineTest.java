@@ -1,0 +1,121 @@
+package dev.belfry.shell;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.belfry.testing.Command;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommandLineTest {
+    private static final Param<String> COMMENT = Param.text("--comment", "TEXT", "why");
+    private static final Param<String> JOB = Param.trailing("COMMAND", "the job");
+    private static final ShellCommand SAMPLE = new ShellCommand("sample", "A sample", List.of(COMMENT, JOB)) {
+        @Override
+        int run(Call call) {
+            return Exit.OK;
+        }
+    };
+
+    private final Cli cli = Cli.withNoService();
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "two  words",
+                "it's \"quoted\"",
+                "@file",
+                "a=b",
+                "",
+                "-1 from before",
+                "back\\slash",
+                "line\nbreak",
+                "é 鐘"
+            })
+    void aValueArrivesAsItWasGivenInEitherSpelling(String value) {
+        assertThat(read("--comment", value, "--", "true").all(COMMENT)).containsExactly(value);
+        assertThat(read("--comment=" + value, "--", "true").all(COMMENT)).containsExactly(value);
+    }
+
+    @Test
+    void nothingAfterTwoDashesIsAnOption() {
+        assertThat(read("--", "sh", "--json", "--help", "--", "a b").all(JOB))
+                .containsExactly("sh", "--json", "--help", "--", "a b");
+        assertThatThrownBy(() -> read("sh", "-c", "true")).hasMessage("sample does not expect \"sh\".");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            stauts                               | Did you mean status? Accepted: status,
+            @script                              | There is no command "@script".
+            config                               | Accepted: show, plan, apply,
+            config aply x                        | Did you mean apply?
+            config set --mmio-mod db             | Did you mean --mmio-mode? Accepted: --mmio-mode, --bf-copy-mode,
+            config set --mmio-mode bf_psot       | Did you mean bf_post? Accepted: auto, bf_post, bf_post_mt, db, db_lock.
+            config set --transport rc            | Did you mean rc_mlx5?
+            config set --mmio-mode               | --mmio-mode needs a value.
+            config set --comment --verify none   | --comment needs a value.
+            config set db                        | Did you mean --mmio-mode db?
+            config set                           | Give --mmio-mode, --bf-copy-mode or both.
+            config set --verify none --verify full | --verify is given twice.
+            config unset                         | or else --all.
+            config unset --all --mmio-mode       | or else --all.
+            config plan                          | config plan needs FILE.
+            rollback --force=no                  | --force takes no value.
+            rollback -1                          | Use a whole number from 0 up.
+            rollback 99999999999999999999        | Use a whole number from 0 up.
+            history 1 2                          | history does not expect "2".
+            history dif 1 2                      | Did you mean history diff?
+            probe --messages 0                   | from 1 to 10000000.
+            probe --transport rc_gda             | Accepted: rc_mlx5, dc_mlx5, ud_mlx5, gga_mlx5.
+            help nonsense                        | There is no command "nonsense".
+            serve --port 1                       | Run belfry serve from your system's shell.
+            """)
+    void aMistakeIsExplainedBeforeAnyServiceIsSought(String line, String explanation) {
+        Command.Result result = cli.type(line);
+        assertThat(result.err()).contains(explanation);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.status()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"stauts --json, 2, usage", "probe --nonsense --json, 2, usage", "--json status, 3, unreachable"})
+    void withJsonEvenAFailureIsOnlyJson(String line, int status, String code) {
+        Command.Result result = cli.type(line);
+        assertThat(result.json().at("/findings/0/code").asString()).isEqualTo(code);
+        assertThat(result.err()).isEmpty();
+        assertThat(result.status()).isEqualTo(status);
+    }
+
+    @Test
+    void aTypedLineIsSplitAsAShellWould() {
+        assertThat(TypedLines.split(
+                        " belfry config apply ~/a\\ b.yaml --comment 'it hung!' \"x 'y'\" ",
+                        Map.of("HOME", "/home/ada")))
+                .containsExactly("config", "apply", "/home/ada/a b.yaml", "--comment", "it hung!", "x 'y'");
+        assertThatThrownBy(() -> TypedLines.split("rollback --comment it's", Map.of()))
+                .hasMessageContaining("not closed");
+    }
+
+    @Test
+    void pipedLinesRunUntilOneFails() {
+        Command.Result result =
+                cli.input("# a comment\r\n\r\nversion\r\nstatus\r\nversion\r\n").run();
+        assertThat(result.out().lines()).singleElement().asString().startsWith("belfry ");
+        assertThat(result.status()).isEqualTo(3);
+    }
+
+    @Test
+    void theRehearsalsRecordingStillFitsTheCommands() throws IOException {
+        assertThat(Rehearsal.rehearse()).isZero();
+    }
+
+    private static Arguments read(String... words) {
+        return Arguments.of(SAMPLE, List.of(words));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.belfry.shell;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belfry.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The manual's reference and every command's own help are true. */
+class CommandReferenceTest {
+    private static final String HEADING = "## Reference\n";
+
+    @Test
+    void theManualListsEveryCommandAndOption() throws IOException {
+        String page = Files.readString(Tools.CHECKOUT.resolve("docs/commands.md"));
+        String expected = page.substring(0, page.indexOf(HEADING)) + HEADING + reference();
+        Path fresh = Files.writeString(Tools.CHECKOUT.resolve("service/target/commands.md"), expected);
+        assertThat(page)
+                .withFailMessage("docs/commands.md is out of date. Copy %s over it.", fresh)
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @MethodSource("names")
+    void eachExampleIsAValidUseOfItsCommand(String name) {
+        ShellCommand command = CommandLines.named(List.of(name.split(" ")));
+        assertThat(command.examples()).isNotEmpty();
+        for (String example : command.examples()) {
+            var input = CommandLines.parse(TypedLines.split(example, Map.of()));
+            assertThat(input.commandName()).isEqualTo(name);
+            if (!(command instanceof Program)) {
+                Arguments.of(
+                        command,
+                        input.arguments().stream().map(each -> each.value()).toList());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("names")
+    void helpIsWrittenInOneMannerAndNeedsNoService(String name) {
+        ShellCommand command = CommandLines.named(List.of(name.split(" ")));
+        assertThat(command.summary()).matches("[A-Z].*[^.]").hasSizeLessThanOrEqualTo(76);
+        assertThat(command.params())
+                .allSatisfy(param -> assertThat(param.help()).doesNotMatch("[A-Z][a-z].*|.*\\."));
+        assertThat(command.options().stream().map(Param::name)).doesNotHaveDuplicates();
+        assertThat(Cli.withNoService().type(name + " --help").ok())
+                .startsWith("Usage: belfry " + name)
+                .isEqualTo(Cli.withNoService().type("help " + name).ok());
+    }
+
+    @Test
+    void noTwoCommandsShareAName() {
+        assertThat(names()).doesNotHaveDuplicates();
+    }
+
+    static List<String> names() {
+        return Commands.ALL.stream().map(ShellCommand::name).toList();
+    }
+
+    private static String reference() {
+        return "\nEach command but a program of its own also takes `--json` and `--help`.\n"
+                + Commands.ALL.stream().map(CommandReferenceTest::section).collect(Collectors.joining());
+    }
+
+    private static String section(ShellCommand command) {
+        StringBuilder text = new StringBuilder("\n### " + command.name() + "\n\n" + command.summary() + ".");
+        if (command instanceof Program) {
+            text.append(" A program of its own: `belfry " + command.name() + " --help` lists its options.");
+        }
+        text.append("\n\n");
+        command.examples().forEach(example -> text.append("    belfry " + example + "\n"));
+        if (!command.params().isEmpty() && !(command instanceof Program)) {
+            text.append("\n| Argument | Meaning |\n|---|---|\n");
+            command.params().forEach(param -> text.append("| `" + param.synopsis() + "` | " + meaning(param) + " |\n"));
+        }
+        return text.toString();
+    }
+
+    private static String meaning(Param<?> param) {
+        String choices = param.choices().isEmpty() ? "" : " (`" + String.join("`, `", param.choices()) + "`)";
+        return HelpCommand.explain(param).replace("|", "\\|") + choices;
+    }
+}
