@@ -36,7 +36,7 @@ public final class Rehearsal {
 
     public static void main(String[] arguments) throws IOException {
         Session.ofThisProcess();
-        System.exit(rehearse());
+        rehearse();
     }
 
     /** Returns the worst exit status, which is not 0 if the recording no longer fits the commands. */

@@ -112,7 +112,9 @@ class CommandLineTest {
 
     @Test
     void theRehearsalsRecordingStillFitsTheCommands() throws IOException {
-        assertThat(Rehearsal.rehearse()).isZero();
+        assertThat(Rehearsal.rehearse())
+                .as("rehearsal.json needs any field that these commands now use")
+                .isZero();
     }
 
     private static Arguments read(String... words) {
