@@ -22,7 +22,10 @@ final class LoadedUcx {
     private static final int LIBRARY_BYTES_MAX = 256 << 20;
     private static final int STRING_CHARS_MAX = 4096;
     private static final Pattern LIBUCS = Pattern.compile("libucs[.-](?:[0-9a-f]+\\.)?so.*");
-    private static final Pattern VERSION = Pattern.compile("[^\\d.]{0,8}(\\d\\.\\d{1,3}\\.\\d{1,3})");
+
+    /** What ucp_get_version_string returns. Other constants can run into its start, and GLIBC_2.2.5 must not match. */
+    private static final Pattern VERSION = Pattern.compile("[^\\d._]{0,4}(1\\.\\d{1,3}\\.\\d{1,3})");
+
     private static final Pattern CONFIG_DIR = Pattern.compile("/(?:.*/)?etc/ucx");
 
     private LoadedUcx() {}

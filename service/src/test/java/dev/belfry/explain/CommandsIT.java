@@ -1,0 +1,165 @@
+package dev.belfry.explain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.belfry.settings.Transport;
+import dev.belfry.testing.Command;
+import dev.belfry.testing.ServiceProcess;
+import dev.belfry.testing.Tools;
+import dev.belfry.text.Json;
+import dev.belfry.ucx.UcxInstallation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** Explain, lint, exec and import, from the distribution. */
+class CommandsIT {
+    private static final String ST64B_LINE = Stream.of("MMIO_MODE=bf_post", "BF_COPY_MODE=st64b")
+            .flatMap(value -> Stream.of("RC", "DC", "UD", "GGA")
+                    .map(transport -> "UCX_" + transport + "_MLX5_" + value + " \\\n"))
+            .collect(Collectors.joining("", "", "./gtest\n"));
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource({"false, 1.13., /etc/ucx", "true, 1.22., ucx-1.22/etc/ucx"})
+    void aRunningJobIsExplainedFromWhatItHasLoaded(boolean newer, String version, String configDir) throws Exception {
+        Path libucp = newer
+                ? Tools.tool("ucx-1.22", "ucx_info").resolveSibling("../lib/libucp.so.0")
+                : Tools.system("ucx_info")
+                        .resolveSibling("../lib")
+                        .resolve(System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu/libucp.so.0");
+        Path file = Files.writeString(directory.resolve("ucx.conf"), "\nUCX_RC_MMIO_MODE=bf_post_mt\n");
+        Process job = Command.of("sleep", 600)
+                .in(directory)
+                .env("LD_PRELOAD", libucp)
+                .env("UCX_IB_MMIO_MODE", "db")
+                .env("API_KEY", "hunter2")
+                .start(directory.resolve("log"));
+        try {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Files.readString(Path.of("/proc/" + job.pid() + "/maps"))
+                            .contains("libucs"));
+            Command explain = belfry("explain", "--json", "--pid", job.pid()).env("BELFRY_UCX_INFO", "none");
+
+            Command.Result result = explain.run();
+
+            assertThat(result.ok()).doesNotContain("hunter2", "changed_since_start");
+            assertThat(result.json().get("ucxVersion").asString()).startsWith(version);
+            assertThat(result.json()
+                            .at("/transports/dc_mlx5/mmioMode/source/file")
+                            .asString())
+                    .isEqualTo(file.toString());
+            assertThat(result.json().at("/transports/ud_mlx5/mmioMode/value").asString())
+                    .isEqualTo("db");
+            assertThat(Jobs.running(job.pid(), UcxInstallation.NONE, null)
+                            .ucx()
+                            .files()
+                            .get(0))
+                    .endsWith(configDir + "/ucx.conf");
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                Files.writeString(file, "# edited\n");
+                return Jobs.running(job.pid(), UcxInstallation.NONE, null).findings().stream()
+                        .anyMatch(finding -> finding.code().equals("changed_since_start"));
+            });
+        } finally {
+            job.destroyForcibly().waitFor();
+        }
+        assertThatThrownBy(() -> Jobs.running(job.pid(), UcxInstallation.NONE, null))
+                .hasMessage("There is no process " + job.pid() + ".");
+    }
+
+    @Test
+    void execBeatsEveryFileAndBecomesTheJob() throws IOException {
+        Files.writeString(directory.resolve("ucx.conf"), "UCX_RC_MLX5_MMIO_MODE=bf_post\n");
+        String job = Tools.system("ucx_info") + " -c | grep RC_MLX5_MMIO_MODE=; echo \"$1 $PPID $LC_ALL\"; exit 7";
+
+        Command.Result result = belfry("exec", "--mmio-mode", "db", "--", "sh", "-c", job, "sh", "-- a  *")
+                .in(directory)
+                .env("LC_ALL", "C")
+                .run();
+
+        assertThat(result.out())
+                .isEqualTo("UCX_RC_MLX5_MMIO_MODE=db\n-- a  * "
+                        + ProcessHandle.current().pid() + " C\n");
+        assertThat(result.err()).contains("UCX_UD_MLX5_MMIO_MODE=db");
+        assertThat(result.status()).isEqualTo(7);
+    }
+
+    @Test
+    void execDoesNotStartAJobThatCannotWorkHere() {
+        Command.Result result = belfry(
+                        "simulate",
+                        "--profile=no-blueflame",
+                        "--",
+                        Tools.DIST.resolve("bin/belfry"),
+                        "exec",
+                        "--mmio-mode",
+                        "bf_post",
+                        "--",
+                        "touch",
+                        "ran")
+                .in(directory)
+                .run();
+
+        assertThat(result.err()).contains("blueflame_unavailable");
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(directory.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void lintFailsOnlyWhatTheReleaseWouldChokeOn() throws IOException {
+        Path file = Files.writeString(directory.resolve("ucx.conf"), "UCX_IB_MMIO_MODE=db_lock\n");
+
+        assertThat(belfry("lint", file, "--ucx-version", "1.13").run().status()).isEqualTo(1);
+        assertThat(belfry("lint", file, "--ucx-version", "1.14").run().ok()).startsWith("0 errors");
+    }
+
+    @Test
+    void theLineThatTestsSt64bUpstreamIsRefusedWithoutLs64AndAppliesWithIt() throws IOException {
+        Path line = Files.writeString(directory.resolve("line.txt"), ST64B_LINE);
+        try (ServiceProcess plain = ServiceProcess.start(Tools.DIST, directory.resolve("plain"), "--simulate")) {
+            Command.Result refused =
+                    plain.belfry("config", "import", line, "--apply").run();
+
+            assertThat(refused.err()).contains("st64b_unsupported");
+            assertThat(refused.status()).isEqualTo(1);
+        }
+        Tools.require(Tools.DIST.resolve("libexec/aarch64"));
+        try (ServiceProcess ls64 = ServiceProcess.start(
+                Tools.DIST, directory.resolve("ls64"), "--simulate=ls64", "--belfry.agent.handshake-timeout=60s")) {
+            JsonNode applied = Json.MAPPER.readTree(ls64.belfry("config", "import", line, "--apply", "--json")
+                    .run()
+                    .ok());
+
+            assertThat(applied.get("probes")
+                            .valueStream()
+                            .map(probe -> Stream.of("transport", "mmioMode", "bfCopyMode", "outcome")
+                                    .map(field -> probe.get(field).asString())
+                                    .collect(Collectors.joining(" "))))
+                    .containsExactlyElementsOf(Transport.PROBED.stream()
+                            .map(transport -> transport.word() + " bf_post st64b passed")
+                            .toList());
+            assertThat(applied.at("/ucxTraffic/0/outcome").asString()).isEqualTo("skipped");
+            assertThat(Files.readAllLines(ls64.stateDir().resolve("ucx/ucx.env")))
+                    .hasSize(8)
+                    .allMatch(ST64B_LINE::contains);
+        }
+    }
+
+    private static Command belfry(Object... arguments) {
+        return Command.of(Tools.DIST.resolve("bin/belfry"), List.of(arguments));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.belfry.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belfry.findings.Refusal;
+import dev.belfry.lint.FileKind;
+import dev.belfry.lint.Imported;
+import dev.belfry.lint.Lint;
+import dev.belfry.settings.SettingsFormat;
+import dev.belfry.ucxconf.Dialect;
+import dev.belfry.ucxconf.Host;
+import dev.belfry.ucxconf.UcxVersion;
+import java.util.List;
+
+/** Whatever a file holds, import refuses it or gives settings that survive an export and a second import. */
+public final class ImportFuzzer {
+    private ImportFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] bytes) {
+        for (FileKind kind : List.of(FileKind.of("-", bytes), FileKind.SCRIPT)) {
+            Imported imported;
+            try {
+                ConfFuzzer.assertPrintable(Lint.of("file", bytes, kind, Dialect.of(UcxVersion.NEWEST)));
+                imported = Imported.from("file", bytes, kind, Host.UNKNOWN);
+            } catch (Refusal refusal) {
+                ConfFuzzer.assertPrintable(refusal.findings());
+                continue;
+            }
+            ConfFuzzer.assertPrintable(imported.findings());
+            byte[] exported = SettingsFormat.ENV.write(imported.settings()).getBytes(UTF_8);
+            assertThat(Imported.from("file", exported, kind, Host.UNKNOWN).settings())
+                    .isEqualTo(imported.settings());
+        }
+    }
+}
