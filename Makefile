@@ -31,8 +31,9 @@ lint:
 	git grep -lE '^#!(/usr/bin/env |/bin/)(ba)?sh' -- ':!*.java' ':!*.md' | xargs shellcheck --external-sources
 
 fuzz:
-	@scripts/setup build
+	@scripts/setup build fuzz
 	scripts/fuzz
+	native-agent/build fuzz
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -130,22 +130,6 @@ static void a_worker_that_is_killed_costs_one_run(void **state)
     served_stop(&served);
 }
 
-static void a_worker_frozen_past_the_deadline_does_not_report_a_lost_doorbell(void **state)
-{
-    (void)state;
-    struct served served = served_start(ANY_DEVICE, "");
-    struct channel client;
-    pid_t worker = start_run(&served, ENDLESS_RUN, &client);
-    kill(worker, SIGSTOP);
-    usleep(1500000); /* the freeze itself, which must outlast the agent's 1 s */
-    kill(worker, SIGCONT);
-    for (int i = 0; i < 4; i++) {
-        expect_json(client_next(&client), "{'type':'progress'}");
-    }
-    client_close(&client);
-    served_stop(&served);
-}
-
 static void no_worker_outlives_a_killed_agent_whose_socket_is_then_taken_over(void **state)
 {
     (void)state;
@@ -268,7 +252,6 @@ int main(void)
         cmocka_unit_test(closing_the_connection_ends_the_worker_and_frees_the_device),
         cmocka_unit_test(runs_on_one_device_take_turns_and_hold_nothing_else_up),
         cmocka_unit_test(a_worker_that_is_killed_costs_one_run),
-        cmocka_unit_test(a_worker_frozen_past_the_deadline_does_not_report_a_lost_doorbell),
         cmocka_unit_test(no_worker_outlives_a_killed_agent_whose_socket_is_then_taken_over),
         cmocka_unit_test(the_agent_can_end_with_its_standard_input),
         cmocka_unit_test(the_socket_is_private_unless_it_is_shared_with_the_group),

@@ -103,6 +103,9 @@ static void our_umr_says_what_libmlx5_says_and_interleaves_the_buffers(void **st
     require(device_select(&device, "", 0, &verdict) && device_create_domains(&device, &verdict) &&
             region_create(&region, &device, sizeof(struct memory), &verdict) &&
             endpoint_open(&endpoint, &device, TRANSPORT_RC, (struct modes){0}, &verdict));
+    if (!device.simulated && !device.capabilities.devx) {
+        skip();
+    }
     struct memory *memory = (struct memory *)region.bytes;
     pattern_fill(&memory->buffers[0][0], sizeof memory->buffers, 1);
     struct span pieces[BUFFERS];
