@@ -28,5 +28,8 @@ logging:
     root: warn
     dev.belfry: info
     org.springdoc: error
+    # Belfry says once what these would repeat at every attempt.
+    io.fabric8: error
+    io.fabric8.kubernetes.client.informers.impl.cache.Reflector: "off"
     # It repeats, with every bean's name, what the failure report says in plain words.
     org.springframework.boot.web.server.servlet.context: error

@@ -1,5 +1,6 @@
 package dev.belfry;
 
+import dev.belfry.controller.FleetController;
 import dev.belfry.serve.BelfryService;
 import dev.belfry.shell.Shell;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ public final class Belfry {
     public static void main(String[] arguments) {
         switch (arguments.length == 0 ? "" : arguments[0]) {
             case "serve" -> stayIfStarted(BelfryService.serve(rest(arguments)));
+            case "controller" -> stayIfStarted(FleetController.run(rest(arguments)));
             default -> System.exit(Shell.run(List.of(arguments)));
         }
     }

@@ -38,6 +38,7 @@ final class Commands {
             new Program("serve", "Run the service", "serve --simulate"),
             new Program("simulate", "Run a program on the software NIC", "simulate -- ibv_devinfo"),
             new VersionCommand(),
+            new FleetStatusCommand(),
             new HelpCommand());
 
     private Commands() {}

@@ -33,7 +33,9 @@ public final class Command {
 
     private Command(List<String> line) {
         builder = new ProcessBuilder(line);
-        builder.environment().keySet().removeIf(name -> name.matches("(UCX|MLX5|BELFRY)_.*"));
+        builder.environment().keySet().removeIf(name -> name.matches("(UCX|MLX5|BELFRY|KUBERNETES|HELM)_.*"));
+        // No test may ever reach the cluster of whoever runs it.
+        builder.environment().put("KUBECONFIG", "/dev/null");
     }
 
     /** Collections among the words are spliced in. */

@@ -1,7 +1,9 @@
 package dev.belfry.testing;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
@@ -30,6 +32,14 @@ public final class Tools {
     /** A program that scripts/setup installs in .tools, such as {@code tool("ucx-1.22", "ucx_info")}. */
     public static Path tool(String folder, String name) {
         return require(CHECKOUT.resolve(".tools").resolve(folder).resolve("bin").resolve(name));
+    }
+
+    /** An agent on the software NIC that no service supervises. {@code options} are the launcher's. */
+    public static Process sidecarAgent(Path socket, String... options) throws IOException {
+        List<Object> serve =
+                List.of(STAGE.resolve("bin/belfry-agent"), "serve", "--socket", socket, "--exit-with-stdin");
+        return Command.of(STAGE.resolve("libexec/belfry-simulate"), List.of(options), "--", serve)
+                .start(socket.resolveSibling("agent.log"));
     }
 
     /** Fails the test with CI=true if {@code path} is missing, and elsewhere skips it by name. */

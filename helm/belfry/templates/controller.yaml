@@ -1,0 +1,54 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "belfry.metadata" (list . "-controller") | nindent 2 }}
+spec:
+  replicas: {{ .Values.controller.replicas }}
+  selector:
+    matchLabels:
+      {{- include "belfry.selector" . | nindent 6 }}
+      app.kubernetes.io/component: controller
+  template:
+    metadata:
+      labels:
+        {{- include "belfry.labels" . | nindent 8 }}
+        app.kubernetes.io/component: controller
+    spec:
+      serviceAccountName: {{ include "belfry.name" . }}-controller
+      {{- include "belfry.pod" . | nindent 6 }}
+      nodeSelector: {{ toJson .Values.controller.nodeSelector }}
+      tolerations: {{ toJson .Values.controller.tolerations }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "belfry.selector" . | nindent 14 }}
+              app.kubernetes.io/component: controller
+      containers:
+        - name: controller
+          {{- include "belfry.image" . | nindent 10 }}
+          command: [belfry, controller]
+          args:
+            - --port={{ .Values.metrics.port }}
+            - --server.address=$(POD_IP)
+            - --belfry.fleet.service-account-dir=/var/run/secrets/kubernetes.io/serviceaccount
+            - --belfry.controller.namespace={{ .Release.Namespace }}
+            - --belfry.controller.lease-duration={{ .Values.controller.leaseSeconds }}s
+            {{- $labels := list }}
+            {{- range $key, $value := .Values.nodeSelector }}
+            {{- $labels = append $labels (printf "%s=%s" $key $value) }}
+            {{- end }}
+            - {{ join "," $labels | printf "--belfry.controller.node-selector=%s" | quote }}
+          env:
+            {{- include "belfry.javaEnv" . | nindent 12 }}
+          ports:
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}}
+          {{- include "belfry.probes" . | nindent 10 }}
+          {{- include "belfry.confined" "" | nindent 10 }}
+          resources: {{ toJson .Values.controller.resources }}
+          volumeMounts:
+            {{- include "belfry.javaMounts" . | nindent 12 }}
+      volumes:
+        {{- include "belfry.javaVolumes" . | nindent 8 }}

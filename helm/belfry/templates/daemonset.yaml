@@ -1,0 +1,127 @@
+{{- if eq (int .Values.api.port) (int .Values.metrics.port) }}
+{{- fail "api.port and metrics.port must differ, so that a scrape does not expose the API" }}
+{{- end }}
+{{- if eq .Values.hostPaths.state .Values.hostPaths.publish }}
+{{- fail "hostPaths.state and hostPaths.publish must differ, because jobs mount the second" }}
+{{- end }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  {{- include "belfry.metadata" (list . "") | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "belfry.selector" . | nindent 6 }}
+      app.kubernetes.io/component: node
+  updateStrategy: {{ toJson .Values.updateStrategy }}
+  template:
+    metadata:
+      labels:
+        {{- include "belfry.labels" . | nindent 8 }}
+        app.kubernetes.io/component: node
+      annotations:
+        {{- merge (dict "kubectl.kubernetes.io/default-container" "service") .Values.podAnnotations | toYaml | nindent 8 }}
+    spec:
+      serviceAccountName: {{ include "belfry.name" . }}-node
+      {{- include "belfry.pod" . | nindent 6 }}
+      hostNetwork: {{ .Values.hostNetwork }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      initContainers:
+        # The kubelet makes host paths for root, and fsGroup does not apply to them.
+        - name: own-host-paths
+          {{- include "belfry.image" . | nindent 10 }}
+          command: [chown, "9476:9476", /var/lib/belfry, /var/lib/belfry-ucx]
+          {{- include "belfry.confined" "CHOWN" | nindent 10 }}
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
+            limits: {memory: 32Mi}
+          volumeMounts:
+            - {name: state, mountPath: /var/lib/belfry}
+            - {name: publish, mountPath: /var/lib/belfry-ucx}
+      containers:
+        - name: service
+          {{- include "belfry.image" . | nindent 10 }}
+          command: [belfry, serve]
+          args:
+            - --state-dir=/var/lib/belfry
+            - --port={{ .Values.api.port }}
+            - {{ printf "--server.address=%s" .Values.api.address | quote }}
+            - --management.server.port={{ .Values.metrics.port }}
+            - --management.server.address=$(POD_IP)
+            - --belfry.agent.socket=/run/belfry/agent.sock
+            - --belfry.publish.file=/var/lib/belfry-ucx/ucx.conf
+            - --belfry.security.token-dir=/etc/belfry-tokens
+            - {{ printf "--belfry.ucx.info=%s" .Values.service.ucxInfo | quote }}
+            - --belfry.fleet.node-name=$(NODE_NAME)
+            - --belfry.fleet.service-account-dir=/var/run/secrets/kubernetes.io/serviceaccount
+            {{- if .Values.simulate }}
+            - --simulate={{ .Values.simulateProfile }}
+            - --belfry.publish.allow-simulated=true
+            {{- end }}
+            {{- if .Values.api.tlsSecret }}
+            - --server.ssl.bundle=api
+            - --spring.ssl.bundle.pem.api.keystore.certificate=/etc/belfry-tls/tls.crt
+            - --spring.ssl.bundle.pem.api.keystore.private-key=/etc/belfry-tls/tls.key
+            - --spring.ssl.bundle.pem.api.reload-on-update=true
+            - --management.server.ssl.enabled=false
+            {{- end }}
+            {{- range $name, $value := .Values.service.properties }}
+            - {{ printf "--%s=%s" $name (ternary $value (toJson $value) (kindIs "string" $value)) | quote }}
+            {{- end }}
+          env:
+            {{- include "belfry.javaEnv" . | nindent 12 }}
+            - name: NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            # For kubectl exec.
+            - {name: BELFRY_STATE_DIR, value: /var/lib/belfry}
+            - {name: BELFRY_TOKEN_FILE, value: /etc/belfry-tokens/admin.token}
+            {{- if .Values.api.tlsSecret }}
+            - {name: BELFRY_CA_FILE, value: /etc/belfry-tls/tls.crt}
+            {{- end }}
+          ports:
+            - {name: api, containerPort: {{ .Values.api.port }}}
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}}
+          {{- include "belfry.probes" . | nindent 10 }}
+          {{- include "belfry.confined" "" | nindent 10 }}
+          resources: {{ toJson .Values.service.resources }}
+          volumeMounts:
+            {{- include "belfry.javaMounts" . | nindent 12 }}
+            - {name: socket, mountPath: /run/belfry}
+            - {name: state, mountPath: /var/lib/belfry}
+            - {name: publish, mountPath: /var/lib/belfry-ucx}
+            - {name: tokens, mountPath: /etc/belfry-tokens, readOnly: true}
+            {{- if .Values.api.tlsSecret }}
+            - {name: tls, mountPath: /etc/belfry-tls, readOnly: true}
+            {{- end }}
+        - name: agent
+          {{- include "belfry.image" . | nindent 10 }}
+          {{- $resources := deepCopy .Values.agent.resources }}
+          {{- if .Values.simulate }}
+          command: [belfry, simulate, --profile={{ .Values.simulateProfile }}, --, belfry-agent, serve]
+          {{- else }}
+          {{- $resources = merge $resources (dict "limits" (dict .Values.agent.rdmaResource 1)) }}
+          command: [belfry-agent, serve]
+          {{- end }}
+          args: [--socket, /run/belfry/agent.sock, --socket-mode, "0660"]
+          {{- include "belfry.confined" (ternary "IPC_LOCK" "" (and .Values.agent.runAsRoot (not .Values.simulate))) | nindent 10 }}
+          resources: {{ toJson $resources }}
+          volumeMounts:
+            - {name: socket, mountPath: /run/belfry}
+            - {name: agent-tmp, mountPath: /tmp}
+      volumes:
+        {{- include "belfry.javaVolumes" . | nindent 8 }}
+        - name: agent-tmp
+          emptyDir: {sizeLimit: 64Mi}
+        - name: socket
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        - name: state
+          hostPath: {path: {{ include "belfry.hostPath" (list . "state") }}, type: DirectoryOrCreate}
+        - name: publish
+          hostPath: {path: {{ include "belfry.hostPath" (list . "publish") }}, type: DirectoryOrCreate}
+        - name: tokens
+          secret: {secretName: {{ include "belfry.tokenSecret" . | quote }}, defaultMode: 0440}
+        {{- with .Values.api.tlsSecret }}
+        - name: tls
+          secret: {secretName: {{ quote . }}, defaultMode: 0440}
+        {{- end }}

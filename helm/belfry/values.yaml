@@ -1,0 +1,110 @@
+image:
+  # `make image` builds it. Push it to a registry that your nodes can reach.
+  repository: belfry
+  # Empty for the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Runs the agent on the software NIC, for a cluster with no cards.
+simulate: false
+simulateProfile: connectx7
+
+# The nodes that run Belfry. Policies select among these alone.
+nodeSelector: {}
+# A selected node with no pod would time out in every rollout.
+tolerations:
+  - operator: Exists
+priorityClassName: ""
+# RoCE needs the card's network interface in the pod: set this, or attach one through podAnnotations.
+hostNetwork: false
+podAnnotations: {}
+updateStrategy:
+  type: RollingUpdate
+  rollingUpdate:
+    maxUnavailable: 10%
+
+# With simulate, each gains the suffix -simulated, so that no real job reads a simulated proof.
+hostPaths:
+  state: /var/lib/belfry
+  publish: /var/lib/belfry-ucx
+
+service:
+  # Further properties, such as belfry.thread-mode: single.
+  properties: {}
+  # A ucx_info of the UCX that your jobs use, if you have added it to the image.
+  ucxInfo: none
+  resources:
+    requests: {cpu: 50m, memory: 320Mi}
+    limits: {memory: 640Mi}
+
+agent:
+  # As your RDMA device plugin names it.
+  rdmaResource: rdma/hca_shared_devices_a
+  # IPC_LOCK works only for root. Set false where the container runtime lifts the memlock limit itself.
+  runAsRoot: true
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 512Mi}
+
+api:
+  # Loopback serves kubectl exec and port-forward. 0.0.0.0 serves the pod's network too.
+  address: 127.0.0.1
+  port: 9476
+  # A kubernetes.io/tls Secret. Empty for plain HTTP.
+  tlsSecret: ""
+
+# Health and the scrape, on nodes and controllers alike.
+metrics:
+  port: 9477
+
+tokens:
+  # A Secret with admin.token and reader.token. Empty to have the chart make one, which upgrades keep.
+  existingSecret: ""
+
+controller:
+  replicas: 2
+  leaseSeconds: 15
+  nodeSelector: {}
+  tolerations: []
+  resources:
+    requests: {cpu: 50m, memory: 256Mi}
+    limits: {memory: 640Mi}
+
+# Keeps each node to its own NodeTransport, and the controller to Belfry's own node labels.
+admissionPolicies:
+  enabled: true
+
+networkPolicy:
+  enabled: true
+  # Peers that may scrape. Empty for any.
+  metricsFrom: []
+  # Peers that may call the API. Empty for none.
+  apiFrom: []
+  # Egress rules, which must let the pods reach the API server. Empty to leave egress open.
+  egress: []
+
+# The next three need the Prometheus Operator's CRDs. Choose one monitor: a PodMonitor suits a large fleet.
+podMonitor:
+  enabled: false
+  interval: 30s
+  scrapeTimeout: 10s
+  additionalLabels: {}
+  relabelings: []
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  scrapeTimeout: 10s
+  additionalLabels: {}
+  relabelings: []
+
+prometheusRule:
+  enabled: false
+  additionalLabels: {}
+
+# ConfigMaps for Grafana's dashboard sidecar.
+dashboards:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"

@@ -1,0 +1,113 @@
+package dev.belfry.fleet;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.findings.Refusal;
+import dev.belfry.settings.Settings;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Every policy and node, as the cluster has them now. */
+public record Overview(List<Policy> policies, List<Entry> nodes) {
+    private static final long PAGE_SIZE = 500;
+
+    /**
+     * One policy.
+     *
+     * @param observed whether a controller has seen its latest edit
+     */
+    public record Policy(
+            String name,
+            boolean observed,
+            Settings settings,
+            @Nullable PolicyStatus status) {}
+
+    /**
+     * One node.
+     *
+     * @param conflict the policies that select it, when there are several; else empty
+     */
+    public record Entry(
+            String name,
+            @Nullable String policy,
+            @Nullable Integer wave,
+            NodeState state,
+            String reason,
+            String message,
+            String conflict,
+            @Nullable String settingsDigest,
+            @Nullable Capabilities capabilities) {
+
+        /** Whether it is changing, or in trouble. */
+        public boolean notable() {
+            return state.underway() || state.failure() || !conflict.isEmpty();
+        }
+    }
+
+    /** Refuses as {@code UNAVAILABLE} if the API server gives no answer. */
+    public static Overview read(Path kubeconfig, @Nullable String context) {
+        // The client would log to standard output, into the middle of the command's JSON.
+        LoggingSystem.get(Overview.class.getClassLoader()).setLogLevel("io.fabric8", LogLevel.OFF);
+        var config = Cluster.fromKubeconfig(kubeconfig, context);
+        try (KubernetesClient client = Cluster.connect(config)) {
+            return new Overview(
+                    list(client, Kind.POLICY).stream().map(Overview::policy).toList(),
+                    list(client, Kind.NODE_TRANSPORT).stream()
+                            .map(Overview::entry)
+                            .toList());
+        } catch (KubernetesClientException e) {
+            throw new Refusal(
+                    e.getCode() > 0 ? Refusal.Kind.REFUSED : Refusal.Kind.UNAVAILABLE,
+                    Finding.error(
+                            "cluster_unreachable",
+                            "Cannot read the fleet from " + config.getMasterUrl() + ": " + Cluster.cause(e) + ".",
+                            e.getCode() == 404
+                                    ? "Install Belfry's Helm chart there."
+                                    : "Check that kubectl get belfry works."));
+        }
+    }
+
+    private static <T> List<T> list(KubernetesClient client, Kind<T> kind) {
+        List<T> all = new ArrayList<>();
+        String next = null;
+        do {
+            var page = kind.in(client)
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE_SIZE)
+                            .withContinue(next)
+                            .build());
+            page.getItems().forEach(object -> all.add(kind.read(object)));
+            next = page.getMetadata().getContinue();
+        } while (next != null && !next.isEmpty());
+        return all;
+    }
+
+    private static Policy policy(TransportPolicy policy) {
+        PolicyStatus status = policy.status();
+        boolean observed =
+                status != null && status.observedGeneration() == policy.meta().generation();
+        return new Policy(policy.name(), observed, policy.settings(), status);
+    }
+
+    private static Entry entry(NodeTransport node) {
+        Assignment spec = node.spec();
+        NodeTransport.Report report = node.report();
+        boolean answered = report.observedGeneration() == node.meta().generation();
+        return new Entry(
+                node.name(),
+                spec == null ? null : spec.policy(),
+                spec == null ? null : spec.wave(),
+                node.state(),
+                answered ? report.reason() : "",
+                answered ? report.message() : "",
+                node.conflict(),
+                report.settingsDigest(),
+                report.capabilities());
+    }
+}

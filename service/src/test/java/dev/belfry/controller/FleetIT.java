@@ -1,0 +1,412 @@
+package dev.belfry.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.belfry.testing.Api;
+import dev.belfry.testing.Command;
+import dev.belfry.testing.Kubernetes;
+import dev.belfry.testing.Pod;
+import dev.belfry.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One story on a real API server. The chart is installed, and its controller and three of its nodes run under their own
+ * service accounts. node-b loses every doorbell, and node-d has no pod.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class FleetIT {
+    private static final String CONTROLLER = "controller";
+    private static final String SERVICE = "service";
+    private static final Map<String, Pod> PODS = new TreeMap<>();
+
+    @TempDir
+    static Path directory;
+
+    private static Kubernetes cluster;
+
+    @BeforeAll
+    static void install() throws Exception {
+        cluster = new Kubernetes(directory.resolve("cluster"));
+        cluster.start();
+        for (String node : List.of("node-a", "node-b", "node-c", "node-d", "login")) {
+            String labels = node.equals("login") ? "" : "rdma: 'yes'";
+            cluster.submit(
+                            "{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {%s}}}".formatted(node, labels),
+                            "create")
+                    .ok();
+        }
+        label("node-a", "belfry.dev/ls64=true");
+        assertThat(cluster.helm(
+                                "install",
+                                "belfry",
+                                Kubernetes.CHART,
+                                "--namespace",
+                                Pod.NAMESPACE,
+                                "--create-namespace",
+                                "--set=simulate=true,nodeSelector.rdma=yes,controller.leaseSeconds=6,metrics.port="
+                                        + Kubernetes.freePort(),
+                                "--set=dashboards.enabled=true",
+                                "--set-json=service.properties={\"belfry.agent.handshake-timeout\": \"30s\"}")
+                        .ok())
+                .contains("SIMULATED", "/var/lib/belfry-ucx-simulated");
+        startController("first");
+        for (String node : List.of("node-a", "node-b", "node-c")) {
+            Pod pod = new Pod(cluster, "daemonset/belfry", node, node, directory);
+            PODS.put(node, pod);
+            pod.start(
+                    "agent",
+                    line -> line.addAll(2, node.equals("node-b") ? List.of("--fault=lost-doorbell") : List.of()));
+            startService(node);
+        }
+        List.of("node-a", "node-b", "node-c").forEach(node -> PODS.get(node).ready(SERVICE));
+        PODS.get("first").ready(CONTROLLER);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        PODS.values().forEach(Pod::close);
+        cluster.close();
+        try (Stream<Path> files = Files.walk(directory, 2)) {
+            files.filter(file -> file.toString().matches(".*/(service|agent|controller)\\.log"))
+                    .forEach(log -> System.out.println("==> " + directory.relativize(log) + "\n" + Api.read(log)));
+        }
+    }
+
+    @Test
+    @Order(1)
+    void simulatedNodesGetTheirOwnLabelsAndLoseARealOne() {
+        eventually(() -> assertThat(names(
+                        "nodes", "--selector=simulated.belfry.dev/blueflame=true,simulated.belfry.dev/ls64=false"))
+                .containsExactly("node-a", "node-b", "node-c"));
+        assertThat(names("nodes", "--selector=belfry.dev/ls64")).isEmpty();
+        assertThat(names("nodetransports")).containsExactly("node-a", "node-b", "node-c", "node-d");
+    }
+
+    @Test
+    @Order(2)
+    void eachAccountCanDoOnlyItsOwnJob() {
+        String node = Api.read(PODS.get("node-a").volume("service-account").resolve("token"));
+        String controller = Api.read(PODS.get("first").volume("service-account").resolve("token"));
+        String forged = "{\"status\": {\"state\": \"Applied\"}}";
+
+        assertThat(patchAs(node, "/apis/belfry.dev/v1alpha1/nodetransports/node-c/status", forged))
+                .contains("only on itself");
+        assertThat(cluster.kubectl("--token", node, "get", "nodes").err()).contains("forbidden");
+        assertThat(cluster.kubectl("--token", node, "auth", "can-i", "patch", "nodetransports")
+                        .out())
+                .startsWith("no");
+        assertThat(patchAs(controller, "/api/v1/nodes/node-a", "{\"spec\": {\"unschedulable\": true}}"))
+                .contains("own labels");
+        assertThat(patchAs(controller, "/api/v1/nodes/node-a", "{\"metadata\": {\"labels\": {\"rdma\": null}}}"))
+                .contains("own labels");
+        assertThat(cluster.kubectl("--token", controller, "get", "secrets", "--namespace", Pod.NAMESPACE)
+                        .err())
+                .contains("forbidden");
+        assertThat(PODS.get("node-a")
+                        .port(SERVICE, "metrics")
+                        .withToken(api("node-a").token())
+                        .get("config")
+                        .status())
+                .isEqualTo(404);
+    }
+
+    @Test
+    @Order(3)
+    void mistakesInAPolicyAreRefusedOrReportedAndTouchNoNode() {
+        assertThat(policy("all", "nodeSelector: {}, settings: {mmioMode: fast}").err())
+                .contains("bf_post_mt");
+        assertThat(policy("all", "nodeSelector: {}, settings: {}, maxUnavailable: 0")
+                        .err())
+                .contains("from 1 to");
+        assertThat(policy("all", "settings: {mmioMode: db}").err()).contains("nodeSelector: Required");
+        cluster.kubectl("apply", "--dry-run=server", "--filename", Tools.CHECKOUT.resolve("helm/examples/policy.yaml"))
+                .ok();
+
+        policy("all", "nodeSelector: {}, settings: {mmioMod: db}").ok();
+        assertThat(awaitPhase("all", "Invalid").path("message").asString()).contains("Did you mean mmioMode?");
+        assertThat(assignments()).isEmpty();
+    }
+
+    @Test
+    @Order(4)
+    void theRolloutStopsAtTheNodeThatLosesDoorbells() {
+        policy("all", "nodeSelector: {}, settings: {mmioMode: bf_post_mt}, soakSeconds: 0")
+                .ok();
+        awaitPhase("all", "Stopped");
+
+        assertThat(published("node-a")).contains("UCX_IB_MMIO_MODE=bf_post_mt");
+        assertThat(List.of(revision("node-a"), revision("node-b"), revision("node-c")))
+                .containsExactly(1, 0, 0);
+        assertThat(assignments()).containsExactly("node-a", "node-b");
+        assertThat(cluster.get("nt", "node-a")
+                        .at("/status/resolved/dc_mlx5/mmioMode/0")
+                        .asString())
+                .isEqualTo("bf_post_mt");
+        assertThat(cluster.kubectl("get", "tp").ok())
+                .containsPattern("all +Stopped +4 +1 +1 .*node-b failed \\(doorbell_lost\\)");
+        assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-b +all +2 +Failed +doorbell_lost");
+        eventually(() -> assertThat(cluster.kubectl("describe", "tp", "all").ok())
+                .containsPattern("Warning +NodeFailed .*node-b"));
+        assertThat(PODS.get("first")
+                        .port(CONTROLLER, "metrics")
+                        .get("/actuator/prometheus")
+                        .body())
+                .contains("belfry_rollout_failure{failed_node=\"node-b\",policy=\"all\",reason=\"doorbell_lost\"} 1");
+
+        Command.Result shown = fleetStatus();
+        assertThat(shown.status()).as(shown.err()).isEqualTo(1);
+        assertThat(shown.out())
+                .containsPattern("all +Stopped +2 +1/4")
+                .containsPattern("node-b .*Failed .*doorbell_lost .*simulated");
+        assertThat(shown.out()).startsWith("POLICY");
+        PODS.get("node-b").ready(SERVICE);
+    }
+
+    @Test
+    @Order(5)
+    void revertingPutsTheChangedNodeBack() {
+        cluster.kubectl("patch", "tp", "all", "--type=merge", "--patch={\"spec\": {\"revertOnFailure\": true}}")
+                .ok();
+        assertThat(awaitPhase("all", "Reverted").path("message").asString()).contains("node-b");
+
+        assertThat(published("node-a")).doesNotContain("MMIO_MODE");
+        assertThat(revision("node-c")).isZero();
+    }
+
+    @Test
+    @Order(6)
+    void deletingAPolicyLetsItsNodesGo() {
+        cluster.kubectl("delete", "tp", "all").ok();
+        awaitState("node-a", "Unmanaged");
+
+        api("node-a").patch("config", "mmioMode: db_lock").ok();
+    }
+
+    @Test
+    @Order(7)
+    void aSuccessorNeitherRepeatsNorSkipsANode() throws IOException {
+        startController("second");
+        label("node-a", "pool=good");
+        label("node-c", "pool=good");
+        PODS.get("second").ready(CONTROLLER);
+        awaitState("node-b", "Unmanaged");
+        int earlier = assignments().size();
+        // With its agent away, node-a keeps the first wave open for as long as the test needs.
+        PODS.get("node-a").stop("agent");
+        policy("good", "nodeSelector: {pool: good}, settings: {mmioMode: db}, soakSeconds: 1")
+                .ok();
+        awaitState("node-a", "Applying");
+        PODS.get("node-a").ready(SERVICE);
+
+        PODS.values().stream().filter(FleetIT::leads).findFirst().orElseThrow().kill(CONTROLLER);
+        PODS.get("node-a").start("agent");
+        assertThat(awaitPhase("good", "Complete").path("wave").asInt()).isEqualTo(2);
+
+        assertThat(assignments().stream().skip(earlier)).containsExactly("node-a", "node-c");
+        assertThat(List.of(revision("node-a"), revision("node-c"))).containsExactly(4, 1);
+        assertThat(published("node-c")).contains("UCX_IB_MMIO_MODE=db\n");
+        assertThat(cluster.writes().stream().filter(write -> write.user().endsWith("-node") && write.name().equals("node-c") && write.code() == 200))
+                .as("node-c's reports so far: enrolled, soaking, applied")
+                .hasSize(3);
+    }
+
+    @Test
+    @Order(8)
+    void aSilentNodeTimesOutAndTwoPoliciesConflict() {
+        label("node-c", "rack=2");
+        label("node-d", "rack=2");
+        policy("rack", "nodeSelector: {rack: '2'}, settings: {mmioMode: auto}, timeoutSeconds: 1")
+                .ok();
+
+        assertThat(awaitPhase("rack", "Stopped").path("message").asString())
+                .contains("node-d", "did not answer within 1 s");
+        assertThat(awaitPhase("good", "Complete").at("/conditions/3/message").asString())
+                .contains("(good, rack) select node-c");
+        assertThat(cluster.kubectl("get", "nt").ok())
+                .containsPattern("node-c .* good, rack")
+                .containsPattern("node-d .*TimedOut");
+        assertThat(revision("node-c")).isEqualTo(1);
+    }
+
+    @Test
+    @Order(9)
+    void withTheApiServerAwayARestartedNodeKeepsItsSettingsAndItsHold() throws IOException {
+        cluster.killApiServer();
+        Pod pod = PODS.get("node-c");
+        pod.kill(SERVICE);
+        startService("node-c");
+        pod.ready(SERVICE);
+
+        assertThat(published("node-c")).contains("UCX_IB_MMIO_MODE=db\n");
+        assertThat(api("node-c")
+                        .patch("config", "mmioMode: auto")
+                        .refused(409, "held_by_policy")
+                        .path("message")
+                        .asString())
+                .contains("\"good\"");
+        assertThat(fleetStatus().status()).isEqualTo(3);
+        pod.exec(SERVICE, "belfry", "rollback", "0", "--force").ok();
+
+        cluster.startApiServer();
+        assertThat(awaitPhase("good", "Stopped").path("message").asString())
+                .contains("node-c failed (policy_overridden)");
+        assertThat(published("node-c")).doesNotContain("MMIO_MODE");
+    }
+
+    @Test
+    @Order(10)
+    void anUpgradeKeepsTheTokensAndAnUninstallKeepsThePolicies() {
+        JsonNode tokens = cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
+                .path("data");
+        cluster.helm(
+                        "upgrade",
+                        "belfry",
+                        Kubernetes.CHART,
+                        "--namespace",
+                        Pod.NAMESPACE,
+                        "--reuse-values",
+                        "--set=simulate=false,api.tlsSecret=tls")
+                .ok();
+
+        assertThat(tokens.size()).isEqualTo(2);
+        assertThat(cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
+                        .path("data"))
+                .isEqualTo(tokens);
+        assertThat(cluster.get("daemonset/belfry", "--namespace", Pod.NAMESPACE).toString())
+                .contains("IPC_LOCK");
+
+        cluster.helm("uninstall", "belfry", "--namespace", Pod.NAMESPACE).ok();
+        assertThat(names(
+                        "daemonsets,deployments,secrets,roles,clusterroles,validatingadmissionpolicies",
+                        "--all-namespaces",
+                        "--selector=app.kubernetes.io/name=belfry"))
+                .isEmpty();
+        assertThat(names("tp")).containsExactly("good", "rack");
+    }
+
+    private static void startController(String name) throws IOException {
+        PODS.put(name, new Pod(cluster, "deployment/belfry-controller", name, "login", directory).start(CONTROLLER));
+    }
+
+    /** These pods share one loopback, so the API's port alone cannot be the chart's. */
+    private static void startService(String node) throws IOException {
+        PODS.get(node).start(SERVICE, line -> line.add("--port=0"));
+    }
+
+    private static boolean leads(Pod pod) {
+        return Files.exists(pod.log(CONTROLLER))
+                && pod.port(CONTROLLER, "metrics")
+                        .get("/actuator/prometheus")
+                        .body()
+                        .contains("belfry_controller_leader 1");
+    }
+
+    private static Api api(String node) {
+        Pod pod = PODS.get(node);
+        return new Api(
+                Api.read(pod.volume("state").resolve("url")),
+                Api.read(pod.volume("tokens").resolve("admin.token")),
+                Map.of());
+    }
+
+    private static int revision(String node) {
+        return api(node).get("config").ok().path("revision").asInt();
+    }
+
+    private static String published(String node) {
+        return Api.read(PODS.get(node).volume("publish").resolve("ucx.conf")) + "\n";
+    }
+
+    /** The nodes whose spec the controller has written, in order. */
+    private static List<String> assignments() {
+        return cluster.writes().stream()
+                .filter(write -> write.verb().equals("patch")
+                        && write.resource().equals("nodetransports")
+                        && write.code() == 200)
+                .map(Kubernetes.Audited::name)
+                .toList();
+    }
+
+    private static Command.Result policy(String name, String spec) {
+        return cluster.submit(
+                "apiVersion: belfry.dev/v1alpha1\nkind: TransportPolicy\nmetadata: {name: %s}\nspec: {%s}"
+                        .formatted(name, spec),
+                "apply");
+    }
+
+    private static Command.Result fleetStatus() {
+        return Command.of(Tools.DIST.resolve("bin/belfry"), "fleet", "status", "--kubeconfig", cluster.kubeconfig())
+                .run();
+    }
+
+    /** kubectl reads an object before it patches it, which a node may not do, so this goes to the wire. */
+    private static String patchAs(String token, String path, String patch) {
+        return Command.of(
+                        Tools.system("curl"),
+                        "--silent",
+                        "--noproxy",
+                        "*",
+                        "--cacert",
+                        cluster.certificate(),
+                        "--request",
+                        "PATCH",
+                        "--oauth2-bearer",
+                        token,
+                        "--header",
+                        "Content-Type: application/merge-patch+json",
+                        "--data",
+                        patch,
+                        "https://127.0.0.1:" + cluster.port() + path)
+                .run()
+                .ok();
+    }
+
+    private static void label(String node, String label) {
+        cluster.kubectl("label", "node", node, label).ok();
+    }
+
+    private static List<String> names(Object... what) {
+        return cluster.get(what)
+                .path("items")
+                .valueStream()
+                .map(item -> item.at("/metadata/name").asString())
+                .toList();
+    }
+
+    private static JsonNode awaitPhase(String policy, String phase) {
+        eventually(() -> {
+            JsonNode status = cluster.get("tp", policy).path("status");
+            assertThat(status.path("phase").asString("")).as(status.toString()).isEqualTo(phase);
+        });
+        return cluster.get("tp", policy).path("status");
+    }
+
+    private static void awaitState(String node, String state) {
+        eventually(() -> assertThat(cluster.get("nt", node).at("/status/state").asString(""))
+                .isEqualTo(state));
+    }
+
+    private static void eventually(ThrowingRunnable assertion) {
+        await().atMost(Duration.ofMinutes(2))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(400))
+                .untilAsserted(assertion);
+    }
+}

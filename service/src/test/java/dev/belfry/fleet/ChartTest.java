@@ -1,0 +1,164 @@
+package dev.belfry.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belfry.settings.BfCopyMode;
+import dev.belfry.settings.MmioMode;
+import dev.belfry.settings.Transport;
+import dev.belfry.testing.Api;
+import dev.belfry.testing.Command;
+import dev.belfry.testing.Kubernetes;
+import dev.belfry.testing.Tools;
+import dev.belfry.text.Json;
+import dev.belfry.text.Word;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.yaml.snakeyaml.Yaml;
+import tools.jackson.databind.JsonNode;
+
+/** What the chart renders. FleetIT installs it. */
+class ChartTest {
+    @TempDir
+    static Path home;
+
+    @Test
+    void itLintsAndHasTheProjectsVersion() {
+        helm("lint", "--strict", Kubernetes.CHART).ok();
+
+        Matcher version =
+                Pattern.compile("(?m)^  <version>(.*)</version>").matcher(Api.read(Tools.CHECKOUT.resolve("pom.xml")));
+        assertThat(version.find()).isTrue();
+        assertThat(Api.read(Kubernetes.CHART.resolve("Chart.yaml")))
+                .contains("\nappVersion: " + version.group(1) + "\n");
+    }
+
+    @Test
+    void everyContainerIsConfinedAndOnlyTheAgentGetsTheDevice() {
+        List<JsonNode> objects = render();
+        Map<String, JsonNode> containers = containers(objects);
+
+        assertThat(containers).containsOnlyKeys("own-host-paths", "service", "agent", "controller");
+        assertThat(containers.values())
+                .allSatisfy(container -> assertThat(
+                                container.path("securityContext").toString())
+                        .contains(
+                                "\"privileged\":false",
+                                "\"allowPrivilegeEscalation\":false",
+                                "\"readOnlyRootFilesystem\":true",
+                                "\"drop\":[\"ALL\"]"));
+        assertThat(containers.get("own-host-paths").at("/securityContext/capabilities/add"))
+                .hasToString("[\"CHOWN\"]");
+        assertThat(containers.get("agent").at("/securityContext/capabilities/add"))
+                .hasToString("[\"IPC_LOCK\"]");
+        assertThat(having(containers, "\"add\"")).containsExactly("agent", "own-host-paths");
+        assertThat(having(containers, "\"runAsUser\":0")).containsExactly("agent", "own-host-paths");
+        assertThat(having(containers, "\"rdma/hca_shared_devices_a\":1")).containsExactly("agent");
+        assertThat(having(containers, "serviceaccount")).containsExactly("controller", "service");
+        assertThat(objects)
+                .noneMatch(object -> object.path("apiVersion").asString().startsWith("monitoring."));
+    }
+
+    @Test
+    void aSimulatedPodAsksForNoDeviceAndPublishesWhereNoRealJobReads() throws IOException {
+        JsonNode job = Json.MAPPER.valueToTree(
+                new Yaml().load(Files.readString(Tools.CHECKOUT.resolve("helm/examples/job.yaml"))));
+        String jobsPath = job.at("/spec/volumes/0/hostPath/path").toString();
+        List<JsonNode> simulated = render("--set=simulate=true");
+
+        assertThat(only(render(), "DaemonSet").findValues("hostPath").toString())
+                .contains(jobsPath);
+        assertThat(only(simulated, "DaemonSet").findValues("hostPath").toString())
+                .doesNotContain(jobsPath, "\"/var/lib/belfry\"");
+        assertThat(containers(simulated).get("agent").toString()).doesNotContain("rdma/", "IPC_LOCK", "runAsUser");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            simulated=true                                       | simulated
+            simulateProfile=connectx9                            | connectx7
+            hostPaths.state=/var/lib                             | hostPaths/state
+            hostPaths.publish=/var/lib/belfry/..                 | hostPaths/publish
+            hostPaths.publish=/var/lib/belfry                    | must differ
+            metrics.port=9476                                    | must differ
+            podMonitor.enabled=true,serviceMonitor.enabled=true  | not both
+            """)
+    void aMistakeInTheValuesIsRefused(String values, String words) {
+        Command.Result result = helm("template", "belfry", Kubernetes.CHART, "--set=" + values);
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"podMonitor, PodMonitor, podMetricsEndpoints", "serviceMonitor, ServiceMonitor, endpoints"})
+    void eachMonitorScrapesTheMetricsPort(String value, String kind, String endpoints) {
+        JsonNode monitor =
+                only(render("--set=%1$s.enabled=true,%1$s.additionalLabels.release=prometheus".formatted(value)), kind);
+
+        assertThat(monitor.at("/metadata/labels/release").asString()).isEqualTo("prometheus");
+        assertThat(monitor.at("/spec/" + endpoints + "/0/port").asString()).isEqualTo("metrics");
+    }
+
+    @Test
+    void theCrdsAcceptEveryModeAndStateThatTheCodeHas() {
+        String policies = Api.read(Kubernetes.CHART.resolve("crds/transportpolicies.yaml"));
+        String nodes = Api.read(Kubernetes.CHART.resolve("crds/nodetransports.yaml"));
+
+        assertThat(List.of(policies, nodes))
+                .allSatisfy(crd -> assertThat(crd)
+                        .contains("enum: " + Word.all(MmioMode.class), "enum: " + Word.all(BfCopyMode.class))
+                        .contains(Word.all(Transport.class)));
+        assertThat(policies).contains("enum: " + Word.all(PolicyStatus.Phase.class));
+        assertThat(nodes).contains("enum: " + Word.all(NodeState.class));
+    }
+
+    private static Command.Result helm(Object... arguments) {
+        return Command.of(Kubernetes.tool("helm"), List.of(arguments))
+                .env("HOME", home)
+                .run();
+    }
+
+    private static List<JsonNode> render(String... options) {
+        List<JsonNode> objects = new ArrayList<>();
+        String text = helm(Stream.concat(Stream.of("template", "belfry", Kubernetes.CHART), Stream.of(options))
+                        .toArray())
+                .ok();
+        new Yaml().loadAll(text).forEach(object -> objects.add(Json.MAPPER.valueToTree(object)));
+        return objects.stream().filter(JsonNode::isObject).toList();
+    }
+
+    private static JsonNode only(List<JsonNode> objects, String kind) {
+        List<JsonNode> found = objects.stream()
+                .filter(object -> object.path("kind").asString().equals(kind))
+                .toList();
+        assertThat(found).hasSize(1);
+        return found.get(0);
+    }
+
+    private static Map<String, JsonNode> containers(List<JsonNode> objects) {
+        return objects.stream()
+                .flatMap(object -> Stream.of("initContainers", "containers")
+                        .flatMap(
+                                list -> object.at("/spec/template/spec/" + list).valueStream()))
+                .collect(Collectors.toMap(container -> container.path("name").asString(), container -> container));
+    }
+
+    private static List<String> having(Map<String, JsonNode> containers, String text) {
+        return containers.keySet().stream()
+                .filter(name -> containers.get(name).toString().contains(text))
+                .sorted()
+                .toList();
+    }
+}
