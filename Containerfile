@@ -14,6 +14,8 @@ RUN mkdir -p /usr/share/man/man1 \
 
 ARG TARGETARCH
 ADD belfry-${TARGETARCH}.tar.gz /opt/
+# The class-data archive that makes commands start quickly fits only this image's Java.
+RUN /opt/belfry/libexec/belfry-archive-classes || true
 
 ENV PATH=/opt/belfry/bin:/usr/local/bin:/usr/bin:/bin
 USER 9476:9476

@@ -1,7 +1,7 @@
 package dev.belfry.fleet;
 
 import dev.belfry.apply.Applier;
-import dev.belfry.effective.Site;
+import dev.belfry.apply.Resolvers;
 import dev.belfry.platform.Platform;
 import dev.belfry.revisions.Revisions;
 import dev.belfry.state.Simulation;
@@ -25,11 +25,11 @@ class Membership {
     Reporter reporter(
             Revisions revisions,
             Platform platform,
-            Site site,
+            Resolvers resolvers,
             Simulation simulation,
             StandingFindings standing,
             Clock clock) {
-        return new Reporter(revisions, platform, site, simulation, standing, clock);
+        return new Reporter(revisions, platform, resolvers, simulation, standing, clock);
     }
 
     @Bean

@@ -1,8 +1,7 @@
 package dev.belfry.fleet;
 
+import dev.belfry.apply.Resolvers;
 import dev.belfry.effective.Effective;
-import dev.belfry.effective.Resolver;
-import dev.belfry.effective.Site;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Severity;
 import dev.belfry.platform.Node;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record Reporter(
         Revisions revisions,
         Platform platform,
-        Site site,
+        Resolvers resolvers,
         Simulation simulation,
         StandingFindings standing,
         Clock clock) {
@@ -58,7 +57,7 @@ record Reporter(
                 node == null ? object.report().capabilities() : Capabilities.of(node, simulation.enabled()),
                 node == null
                         ? Map.of()
-                        : resolved(new Resolver(current.settings(), node, site.threadMode()).effective()),
+                        : resolved(resolvers.of(current.settings(), node).effective()),
                 withStanding(own),
                 List.of());
         return facts.with(

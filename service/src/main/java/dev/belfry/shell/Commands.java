@@ -35,10 +35,11 @@ final class Commands {
             new RunsCommand(),
             new RunsCancelCommand(),
             new TokenRotateCommand(),
+            new FleetStatusCommand(),
             new Program("serve", "Run the service", "serve --simulate"),
+            new Program("controller", "Run the Kubernetes rollout controller", "controller --kubeconfig admin.conf"),
             new Program("simulate", "Run a program on the software NIC", "simulate -- ibv_devinfo"),
             new VersionCommand(),
-            new FleetStatusCommand(),
             new HelpCommand());
 
     private Commands() {}

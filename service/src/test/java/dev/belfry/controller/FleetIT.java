@@ -222,7 +222,9 @@ class FleetIT {
         assertThat(assignments().stream().skip(earlier)).containsExactly("node-a", "node-c");
         assertThat(List.of(revision("node-a"), revision("node-c"))).containsExactly(4, 1);
         assertThat(published("node-c")).contains("UCX_IB_MMIO_MODE=db\n");
-        assertThat(cluster.writes().stream().filter(write -> write.user().endsWith("-node") && write.name().equals("node-c") && write.code() == 200))
+        assertThat(cluster.writes().stream()
+                        .filter(write ->
+                                write.user().endsWith("-node") && write.name().equals("node-c") && write.code() == 200))
                 .as("node-c's reports so far: enrolled, soaking, applied")
                 .hasSize(3);
     }
