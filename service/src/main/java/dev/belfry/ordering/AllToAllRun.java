@@ -91,7 +91,13 @@ class AllToAllRun implements RunKind {
                     runs.run(name(), plan, AllToAll.class, progress, point -> point.outcome() != Outcome.PASSED);
             // Wrong flags are run to see what they do, and a pass does not clear them.
             List<Finding> more = new ArrayList<>();
-            predicted.forEach(finding -> more.add(finding.as(Severity.WARNING)));
+            List<String> proved = points.stream()
+                    .flatMap(point -> point.findings().stream())
+                    .map(Finding::code)
+                    .toList();
+            predicted.stream()
+                    .filter(finding -> !proved.contains(finding.code()))
+                    .forEach(finding -> more.add(finding.as(Severity.WARNING)));
             if (points.stream().anyMatch(point -> point.outcome() == Outcome.PASSED)) {
                 more.addAll(DeviceRuns.timingCaveat(node));
             }

@@ -2,6 +2,7 @@ package dev.belfry.ordering;
 
 import dev.belfry.input.TypedText;
 import dev.belfry.web.Body;
+import dev.belfry.web.Turnstile;
 import io.swagger.v3.oas.annotations.Operation;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,10 +24,13 @@ class ChainController {
             @Nullable Boolean cpuWaits,
             @Nullable String flags) {}
 
+    private final Turnstile turnstile = new Turnstile(1);
+
     @Operation(summary = "The weakest fences for a chain of WQEs, in YAML or JSON, and what is wrong with its flags")
     @Body(value = ChainController.Written.class, yaml = true)
     @PostMapping("/api/v1/chains/check")
     ChainCheck check(InputStream body) throws IOException {
-        return ChainCheck.of(TypedText.readBytes(body));
+        byte[] text = TypedText.readBytes(body);
+        return turnstile.pass(() -> ChainCheck.of(text));
     }
 }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +36,7 @@ final class Advisor {
 
     private record Winner(Transport transport, Candidate candidate) {}
 
+    private final Function<Settings, Resolver> resolve;
     private final Resolver current;
     private final Device device;
     private final Map<Transport, List<Candidate>> measured;
@@ -42,15 +44,25 @@ final class Advisor {
     private final Map<Transport, String> withheld = new EnumMap<>(Transport.class);
     private Settings settings;
 
-    private Advisor(Resolver current, Device device, Map<Transport, List<Candidate>> measured) {
-        this.current = current;
+    private Advisor(
+            Settings now,
+            Function<Settings, Resolver> resolve,
+            Device device,
+            Map<Transport, List<Candidate>> measured) {
+        this.resolve = resolve;
+        this.current = resolve.apply(now);
         this.device = device;
         this.measured = measured;
-        this.settings = current.settings();
+        this.settings = now;
     }
 
-    static Advice advise(Resolver current, Device device, Map<Transport, List<Candidate>> measured) {
-        Advisor advisor = new Advisor(current, device, measured);
+    /** @param resolve what any settings would do on this node, as an apply would judge them */
+    static Advice advise(
+            Settings now,
+            Function<Settings, Resolver> resolve,
+            Device device,
+            Map<Transport, List<Candidate>> measured) {
+        Advisor advisor = new Advisor(now, resolve, device, measured);
         measured.entrySet().stream()
                 .flatMap(entry -> entry.getValue().stream().map(candidate -> new Winner(entry.getKey(), candidate)))
                 .filter(winner -> winner.candidate().standing() == Candidate.Standing.FASTER)
@@ -62,16 +74,24 @@ final class Advisor {
         return new Advice(advisor.settings, conclusions);
     }
 
-    /** The pairs that jobs get today. BlueFlame on a device without it amounts to a doorbell. */
+    /**
+     * The pairs that jobs get today. BlueFlame on a device without it amounts to a doorbell, and a doorbell stands in
+     * where jobs cannot use the transport at all.
+     */
     static Set<Pair> inForce(Resolver resolver, Device device, Transport transport) {
-        return requireNonNull(resolver.effective().transports().get(transport)).mmioMode().resolved().stream()
-                .filter(resolved -> device.name().equals(resolved.device()))
-                .map(resolved -> Word.find(MmioMode.class, resolved.value()).orElseThrow())
-                .map(mode -> mode.usesBlueFlame() && device.lacksBlueFlame() ? MmioMode.DB : mode)
-                .map(mode -> Pair.of(
-                        mode,
-                        resolver.node().cpu().ls64().supported() ? resolver.copyMode(transport) : BfCopyMode.GENERIC))
-                .collect(Collectors.toSet());
+        Set<Pair> pairs =
+                requireNonNull(resolver.effective().transports().get(transport)).mmioMode().resolved().stream()
+                        .filter(resolved -> device.name().equals(resolved.device()))
+                        .map(resolved ->
+                                Word.find(MmioMode.class, resolved.value()).orElseThrow())
+                        .map(mode -> mode.usesBlueFlame() && device.lacksBlueFlame() ? MmioMode.DB : mode)
+                        .map(mode -> Pair.of(
+                                mode,
+                                resolver.node().cpu().ls64().supported()
+                                        ? resolver.copyMode(transport)
+                                        : BfCopyMode.GENERIC))
+                        .collect(Collectors.toSet());
+        return pairs.isEmpty() ? Set.of(new Pair(MmioMode.DB, BfCopyMode.GENERIC)) : pairs;
     }
 
     private void consider(Winner winner) {
@@ -137,12 +157,11 @@ final class Advisor {
 
     /** The first error or forbidden warning that {@code next} earns and the current settings do not. */
     private Optional<Finding> objection(Settings next) {
-        List<Finding> known = current.effective().findings();
-        return new Resolver(next, current.node(), current.threads())
-                .effective().findings().stream()
-                        .filter(finding -> finding.severity() == Severity.ERROR || FORBIDDEN.contains(finding.code()))
-                        .filter(finding -> !known.contains(finding))
-                        .findFirst();
+        List<Finding> known = current.findings();
+        return resolve.apply(next).findings().stream()
+                .filter(finding -> finding.severity() == Severity.ERROR || FORBIDDEN.contains(finding.code()))
+                .filter(finding -> !known.contains(finding))
+                .findFirst();
     }
 
     private String conclusion(Transport transport) {

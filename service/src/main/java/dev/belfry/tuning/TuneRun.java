@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.agent.Device;
 import dev.belfry.agent.Outcome;
+import dev.belfry.apply.Resolvers;
 import dev.belfry.effective.Resolver;
 import dev.belfry.input.Requests;
 import dev.belfry.platform.Node;
-import dev.belfry.probe.CurrentSettings;
 import dev.belfry.probe.DeviceResult;
 import dev.belfry.probe.DeviceRuns;
 import dev.belfry.probe.Prober;
+import dev.belfry.revisions.Revisions;
 import dev.belfry.runs.RunKind;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.SettingsFormat;
@@ -23,7 +24,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
@@ -58,13 +58,13 @@ class TuneRun implements RunKind {
     private record Trial(Resolver current, Objective objective, int rounds, int seed) {}
 
     private final DeviceRuns runs;
-    private final CurrentSettings current;
-    private final ApplicationEventPublisher events;
+    private final Revisions revisions;
+    private final Resolvers resolvers;
 
-    TuneRun(DeviceRuns runs, CurrentSettings current, ApplicationEventPublisher events) {
+    TuneRun(DeviceRuns runs, Revisions revisions, Resolvers resolvers) {
         this.runs = runs;
-        this.current = current;
-        this.events = events;
+        this.revisions = revisions;
+        this.resolvers = resolvers;
     }
 
     @Override
@@ -95,16 +95,17 @@ class TuneRun implements RunKind {
         return progress -> {
             List<Measurement> results = runs.run("measure", plan, Measurement.class, progress, result -> false);
             // Read now, so that the file does not undo an apply made while this run was queued or measuring.
-            Trial trial = new Trial(current.overriddenBy(node, devices, null, null), objective, rounds, seed);
+            Trial trial = new Trial(resolvers.of(revisions.current().settings(), node), objective, rounds, seed);
             Tuning tuning =
                     devices.isEmpty() ? report(trial, null, List.of(), null) : conclude(trial, devices.get(0), results);
-            events.publishEvent(tuning);
+
             return DeviceResult.verdict(results, DeviceRuns.timingCaveat(node), tuning);
         };
     }
 
-    private static Tuning conclude(Trial trial, Device device, List<Measurement> results) {
-        List<Pair> pairs = Pair.valid(trial.current().node().cpu(), device);
+    private Tuning conclude(Trial trial, Device device, List<Measurement> results) {
+        Node node = trial.current().node();
+        List<Pair> pairs = Pair.valid(node.cpu(), device);
         List<Measurement> passed = results.stream()
                 .filter(result -> result.outcome() == Outcome.PASSED)
                 .toList();
@@ -115,7 +116,8 @@ class TuneRun implements RunKind {
                     result.transport(),
                     Candidate.compare(result.rounds(pairs), inForce, trial.objective(), passed.size()));
         }
-        Advisor.Advice advice = Advisor.advise(trial.current(), device, measured);
+        Advisor.Advice advice =
+                Advisor.advise(trial.current().settings(), settings -> resolvers.of(settings, node), device, measured);
         List<Tuning.Comparison> comparisons = results.stream()
                 .map(result -> new Tuning.Comparison(
                         result.transport(),

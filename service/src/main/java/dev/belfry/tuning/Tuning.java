@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of a {@code tune} run. Also published as an event.
+ * The result of a {@code tune} run.
  *
  * @param device null where the node has none
  * @param unit of each candidate's value

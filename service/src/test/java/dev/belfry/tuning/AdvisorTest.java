@@ -13,6 +13,7 @@ import dev.belfry.platform.Node;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.Transport;
 import dev.belfry.testing.Nodes;
+import dev.belfry.text.Json;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +43,7 @@ class AdvisorTest {
                     Candidate.compare(
                             rounds, Advisor.inForce(current, device, transport), Objective.LATENCY, tuned.size()));
         }
-        return Advisor.advise(current, device, measured);
+        return Advisor.advise(current.settings(), next -> new Resolver(next, node, threads), device, measured);
     }
 
     private static Settings shared(String modes) {
@@ -97,6 +98,14 @@ class AdvisorTest {
     void anUnsafeModeAlreadyInUseElsewhereIsNoExcuse() {
         settings = "{mmioMode: bf_post, transports: {gga_mlx5: {mmioMode: db}}}";
         assertThat(advise(Map.of("gga_mlx5 bf_post/generic", 500)).settings()).isEqualTo(Nodes.settings(settings));
+    }
+
+    @Test
+    void aModeThatTheInstalledUcxRejectsIsWithheld() {
+        node = Json.MAPPER.readValue(Json.MAPPER.writeValueAsString(node).replace("\"db_lock\",", ""), Node.class);
+        Advisor.Advice advice = advise(Map.of("gga_mlx5 db_lock", 500));
+        assertThat(advice.settings()).isEqualTo(Settings.NONE);
+        assertThat(advice.conclusions().get(GGA_MLX5)).contains("unsupported_by_ucx");
     }
 
     @Test
