@@ -1,5 +1,4 @@
 MVN := mvn --batch-mode --no-transfer-progress
-VERSION := $(shell sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
 ARCH := $(shell uname -m)
 
 # The AArch64 agent is cross-built for the tests, and for the ls64 profile.
@@ -7,7 +6,7 @@ CROSS := $(if $(filter x86_64,$(ARCH)),cross)
 WITH_CROSS := $(if $(CROSS),-DskipAarch64=false)
 LS64 := $(filter ls64,$(PROFILE))
 
-.PHONY: run build dist test lint fuzz format clean
+.PHONY: run build dist packages test-clone test lint fuzz format clean
 
 run: build
 	@PROFILE=$(PROFILE) scripts/run $(ARGS)
@@ -17,7 +16,17 @@ build:
 	$(MVN) --quiet -Dquick -Dmaven.test.skip -DskipTests $(if $(LS64),$(WITH_CROSS)) package
 
 dist: build
-	tar -C target -czf target/belfry-$(VERSION)-linux-$(ARCH).tar.gz --owner=0 --group=0 --exclude=shell.jsa belfry
+	@scripts/package tar
+
+# A tarball and a .deb for this machine's architecture and, on x86-64, for AArch64 too.
+packages:
+	@scripts/setup build $(CROSS)
+	$(MVN) --quiet -Dquick -Dmaven.test.skip -DskipTests $(WITH_CROSS) package
+	@set -e; for arch in $(ARCH) $(if $(CROSS),aarch64); do scripts/package tar $$arch; scripts/package deb $$arch; done
+
+# Builds a fresh clone of HEAD, and runs the main job from its tarball.
+test-clone:
+	scripts/test-clone
 
 # Error Prone and NullAway run inside the compiler, so classes built without them must go.
 test: lint

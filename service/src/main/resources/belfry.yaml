@@ -21,6 +21,13 @@ management:
   endpoint.health:
     show-details: when-authorized
     probes.enabled: true
+  # Few of the framework's meters matter on a compute node, and several break Prometheus's naming rules.
+  metrics.enable:
+    all: false
+    belfry: true
+    jvm.memory.used: true
+    process.start.time: true
+  observations.enable.all: false
 
 logging:
   pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %msg%n"

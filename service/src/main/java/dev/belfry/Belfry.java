@@ -11,10 +11,21 @@ public final class Belfry {
     private Belfry() {}
 
     public static void main(String[] arguments) {
+        findNativeLibraries();
         switch (arguments.length == 0 ? "" : arguments[0]) {
             case "serve" -> stayIfStarted(BelfryService.serve(rest(arguments)));
             case "controller" -> stayIfStarted(FleetController.run(rest(arguments)));
             default -> System.exit(Shell.run(List.of(arguments)));
+        }
+    }
+
+    /** Otherwise SQLite and JLine unpack theirs into /tmp, which hardened nodes mount noexec. */
+    private static void findNativeLibraries() {
+        String home = System.getProperty("belfry.home");
+        if (home != null) {
+            String directory = home.concat("/lib/native");
+            System.getProperties().putIfAbsent("org.sqlite.lib.path", directory);
+            System.getProperties().putIfAbsent("library.jline.path", directory);
         }
     }
 

@@ -41,13 +41,16 @@ class AgentSupervision implements AutoCloseable {
             return;
         }
         Path socket = state.scratch().resolve("agent.sock");
-        if (socket.toString().getBytes(UTF_8).length > SOCKET_PATH_MAX) {
+        // The launcher may preload the software NIC from its tree, and LD_PRELOAD cannot quote.
+        boolean unquotable = simulation.enabled() && socket.toString().matches("(?s).*[ :,].*");
+        if (unquotable || socket.toString().getBytes(UTF_8).length > SOCKET_PATH_MAX) {
             socketDirectory = Files.createTempDirectory("belfry");
             socket = socketDirectory.resolve("agent.sock");
+            Files.createSymbolicLink(Simulation.sysfs(state), Files.createDirectory(socketDirectory.resolve("sysfs")));
         }
         String program = installation.resolve("bin/belfry-agent").toString();
         List<String> serve = List.of(program, "serve", "--socket", socket.toString(), "--exit-with-stdin");
-        process = new AgentProcess(simulation.wrap(installation, serve), this::exited);
+        process = new AgentProcess(simulation.forAgent(state).wrap(installation, serve), this::exited);
         agent = new Agent(socket, properties.handshakeTimeout(), process);
     }
 

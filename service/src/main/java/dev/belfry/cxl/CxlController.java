@@ -1,10 +1,10 @@
 package dev.belfry.cxl;
 
+import dev.belfry.state.Sysfs;
 import io.swagger.v3.oas.annotations.Operation;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -16,8 +16,8 @@ class CxlController {
     private @Nullable Inventory last;
     private long lastNs;
 
-    CxlController(@Value("${belfry.sysfs-root:/sys}") String sysfsRoot) {
-        this.sysfsRoot = Path.of(sysfsRoot);
+    CxlController(Sysfs sysfs) {
+        this.sysfsRoot = sysfs.root();
     }
 
     /** One scan at a time and at most one in 5 s, which bounds what readers can cost the PCI bus. */

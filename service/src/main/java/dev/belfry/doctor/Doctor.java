@@ -14,6 +14,7 @@ import dev.belfry.publish.PublishedFiles;
 import dev.belfry.revisions.Revisions;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.Runs;
+import dev.belfry.state.Sysfs;
 import dev.belfry.status.StandingFindings;
 import dev.belfry.text.Json;
 import dev.belfry.tuning.Combining;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
@@ -50,7 +50,7 @@ public final class Doctor {
             PublishedFiles published,
             StandingFindings standing,
             Runs runs,
-            @Value("${belfry.sysfs-root:/sys}") String sysfsRoot) {
+            Sysfs sysfs) {
         this.platform = platform;
         this.selection = selection;
         this.revisions = revisions;
@@ -58,7 +58,7 @@ public final class Doctor {
         this.published = published;
         this.standing = standing;
         this.runs = runs;
-        this.sysfs = Path.of(sysfsRoot);
+        this.sysfs = sysfs.root();
     }
 
     /** Errors first. */

@@ -1,28 +1,29 @@
 package dev.belfry.metrics;
 
-import dev.belfry.agent.Latency;
 import dev.belfry.agent.Outcome;
 import dev.belfry.probe.Probe;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.Timer;
-import java.time.Duration;
-import java.util.stream.IntStream;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** The agent's own traffic, named {@code belfry_probe_} so that nobody takes it for jobs'. */
 @Component
 class ProbeMetrics {
-    private static final Duration[] BOUNDS = IntStream.rangeClosed(9, 24)
-            .mapToObj(bit -> Duration.ofNanos(1L << bit))
-            .toArray(Duration[]::new);
-
     private final MeterRegistry registry;
+    private final LatencyHistograms latency =
+            new LatencyHistograms("belfry_probe_latency_seconds", "Time from post to completion in probes");
+    private final Map<Tags, Double> lastRates = new ConcurrentHashMap<>();
 
-    ProbeMetrics(MeterRegistry registry) {
+    ProbeMetrics(MeterRegistry registry, PrometheusRegistry prometheus) {
         this.registry = registry;
+        prometheus.register(latency);
     }
 
     @EventListener
@@ -30,27 +31,29 @@ class ProbeMetrics {
         if (probe.outcome() == Outcome.SKIPPED) {
             return;
         }
-        Tags tags = Tags.of(
-                "device", probe.device(),
-                "transport", probe.transport().word(),
-                "mmio_mode", probe.mmioMode().word(),
-                "bf_copy_mode", probe.bfCopyMode().word(),
-                "simulated", Boolean.toString(probe.simulated()));
+        String[] labels = {
+            "device", probe.device(),
+            "transport", probe.transport().word(),
+            "mmio_mode", probe.mmioMode().word(),
+            "bf_copy_mode", probe.bfCopyMode().word(),
+            "simulated", Boolean.toString(probe.simulated())
+        };
+        Tags tags = Tags.of(labels);
         count("doorbells", "Doorbells rung by probes", tags, probe.doorbells());
         count("wqes", "Work requests posted by probes", tags, probe.posted());
         count("completions", "Work requests of probes that completed", tags, probe.completed());
-        count("errors", "Errors met by probes", tags, probe.errors());
+        // A worker that crashed has counted nothing, but that is an error too.
+        long errors = Math.max(probe.errors(), probe.outcome() == Outcome.FAILED ? 1 : 0);
+        count("errors", "Lost doorbells, wrong payloads, error completions and crashes in probes", tags, errors);
         if (probe.latency() != null) {
-            Timer latency = Timer.builder("belfry.probe.latency")
-                    .description("Time from post to completion in probes")
-                    .serviceLevelObjectives(BOUNDS)
+            latency.add(Labels.of(labels), probe.latency());
+        }
+        if (probe.passed() && probe.messagesPerSecond() != null) {
+            lastRates.put(tags, probe.messagesPerSecond());
+            Gauge.builder("belfry.probe.messages.per.second", () -> lastRates.get(tags))
+                    .description("Message rate of the last probe that passed")
                     .tags(tags)
                     .register(registry);
-            for (Latency.Bucket bucket : probe.latency().buckets()) {
-                for (long sample = 0; sample < bucket.count(); sample++) {
-                    latency.record(Duration.ofNanos(bucket.leNs()));
-                }
-            }
         }
     }
 

@@ -53,6 +53,11 @@ public record PublishedFiles(Path conf) {
         }
     }
 
+    public boolean hasBlock() {
+        byte[] original = read(conf);
+        return !Arrays.equals(original, ManagedBlock.without(original));
+    }
+
     /** Takes the block out and removes ucx.env. Tells whether there was anything to take out. */
     public boolean withdraw() {
         byte[] original = read(conf);

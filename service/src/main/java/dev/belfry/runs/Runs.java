@@ -107,7 +107,8 @@ public final class Runs {
         return await(id);
     }
 
-    List<Run> before(long id, int limit) {
+    /** Newest first, without their results. */
+    public List<Run> before(long id, int limit) {
         return store.before(id, limit).stream()
                 .map(run -> run.ended() ? run : get(run.id()))
                 .toList();

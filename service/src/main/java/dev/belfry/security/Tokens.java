@@ -7,6 +7,7 @@ import dev.belfry.findings.Refusal;
 import dev.belfry.input.TypedText;
 import dev.belfry.state.StateDirectory;
 import dev.belfry.state.WholeFile;
+import dev.belfry.text.Json;
 import dev.belfry.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Tokens {
     private static final int CHARS_MIN = 16;
+    private static final String REDACTED = "[redacted]";
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Path directory;
@@ -44,6 +46,20 @@ public final class Tokens {
 
     public Path file(Role role) {
         return directory.resolve(role.fileName());
+    }
+
+    /** {@code text} with no token in it: neither a current one, nor anything shaped like one that Belfry has made. */
+    public String redact(String text) {
+        String redacted = text;
+        for (Role role : Role.values()) {
+            String token = read(role).orElse(null);
+            if (token != null) {
+                String inJson = Json.MAPPER.writeValueAsString(token);
+                redacted =
+                        redacted.replace(token, REDACTED).replace(inJson.substring(1, inJson.length() - 1), REDACTED);
+            }
+        }
+        return redacted.replaceAll("\\p{XDigit}{64,}", REDACTED);
     }
 
     /** The reader is tried first, so that one token in both files gives the lesser role. */

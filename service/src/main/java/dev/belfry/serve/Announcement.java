@@ -39,6 +39,10 @@ class Announcement {
     void announce(ApplicationReadyEvent ready) throws IOException {
         String url = (Ssl.isEnabled(server.getSsl()) ? "https://" : "http://") + host() + ":"
                 + ready.getApplicationContext().getEnvironment().getRequiredProperty("local.server.port");
+        WholeFile.write(
+                state.resolve(StateLocations.PUBLISHED_FILE),
+                (files.conf() + "\n").getBytes(UTF_8),
+                WholeFile.READABLE);
         WholeFile.write(state.resolve(StateLocations.URL_FILE), (url + "\n").getBytes(UTF_8), WholeFile.READABLE);
         System.out.printf(
                 """

@@ -25,8 +25,8 @@ public class BelfryService {
     /** Starts the service with the arguments that follow {@code belfry serve}. */
     public static ConfigurableApplicationContext start(String... arguments) {
         SpringApplication application = new SpringApplication(BelfryService.class);
-        // Not "application", which Spring would also look for in whatever directory the service starts in.
-        application.setDefaultProperties(Map.of("spring.config.name", "belfry"));
+        // Left to itself, Spring would also read ./ and ./config in whatever directory the service starts in.
+        application.setDefaultProperties(Map.of("spring.config.location", "classpath:/belfry.yaml"));
         return application.run(ServeArguments.toProperties(List.of(arguments)).toArray(String[]::new));
     }
 

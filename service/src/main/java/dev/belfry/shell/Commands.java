@@ -40,6 +40,9 @@ final class Commands {
             new Program("controller", "Run the Kubernetes rollout controller", "controller --kubeconfig admin.conf"),
             new Program("simulate", "Run a program on the software NIC", "simulate -- ibv_devinfo"),
             new VersionCommand(),
+            new CheckCommand(),
+            new SupportBundleCommand(),
+            new UnpublishCommand(),
             new HelpCommand());
 
     private Commands() {}

@@ -2,6 +2,7 @@ package dev.belfry.state;
 
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -29,6 +30,18 @@ public record Simulation(
 
     public boolean enabled() {
         return !profile.isEmpty();
+    }
+
+    /** Where the agent's software NIC keeps its sysfs tree. */
+    public static Path sysfs(StateDirectory state) {
+        return state.scratch().resolve("sysfs");
+    }
+
+    /** The same simulation, with its sysfs tree where the ports' metrics look. Only one process may use it at a time. */
+    public Simulation forAgent(StateDirectory state) {
+        List<String> all = new ArrayList<>(List.of("--sysfs=" + sysfs(state)));
+        all.addAll(options);
+        return new Simulation(profile, faults, all);
     }
 
     /** The command line that runs {@code command} on this node's devices, real or simulated. */

@@ -11,6 +11,9 @@ public final class StateLocations {
     /** Locked by the running service, and holds its process id. */
     public static final String LOCK_FILE = "lock";
 
+    /** Holds the path of the ucx.conf that the service last published to. */
+    public static final String PUBLISHED_FILE = "published";
+
     /** The package's state directory. */
     public static final Path SYSTEM = Path.of("/var/lib/belfry");
 

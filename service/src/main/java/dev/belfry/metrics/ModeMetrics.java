@@ -1,0 +1,150 @@
+package dev.belfry.metrics;
+
+import static dev.belfry.metrics.Samples.Type.GAUGE;
+import static dev.belfry.metrics.Samples.Type.INFO;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.agent.Device;
+import dev.belfry.apply.Resolvers;
+import dev.belfry.effective.Effective;
+import dev.belfry.effective.Resolver;
+import dev.belfry.metrics.Samples.Family;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
+import dev.belfry.revisions.Revision;
+import dev.belfry.revisions.Revisions;
+import dev.belfry.state.Simulation;
+import dev.belfry.status.StandingFindings;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** The revision in force, the node as last seen, and what the one resolves to on the other. */
+@Component
+class ModeMetrics implements MultiCollector {
+    private static final Family REVISION = new Family(GAUGE, "belfry_revision", "The revision in force, or 0 for none");
+    private static final Family APPLIED =
+            new Family(GAUGE, "belfry_revision_timestamp_seconds", "When the revision went live");
+    private static final Family VERIFIED =
+            new Family(GAUGE, "belfry_revision_verified", "1 if a probe passed before the revision went live");
+    private static final Family SETTINGS =
+            new Family(INFO, "belfry_settings", "The digest of the settings, equal on nodes with equal settings");
+    private static final Family CONFIGURED =
+            new Family(INFO, "belfry_configured_mode", "The modes set for a transport");
+    private static final Family RESOLVED =
+            new Family(INFO, "belfry_resolved_mode", "Each pair of modes that jobs can get on a device");
+    private static final Family NODE = new Family(INFO, "belfry_node", "The node's software");
+    private static final Family SIMULATED =
+            new Family(GAUGE, "belfry_simulated", "1 if the devices are the software NIC's");
+    private static final Family LS64 =
+            new Family(GAUGE, "belfry_ls64_supported", "1 if the CPU reports HWCAP3_LS64, which st64b needs");
+    private static final Family BLUEFLAME = new Family(
+            GAUGE, "belfry_blueflame_size_bytes", "Half a BlueFlame register, or 0 where there is only a doorbell");
+
+    private final Revisions revisions;
+    private final Platform platform;
+    private final Resolvers resolvers;
+    private final StandingFindings standing;
+    private final Simulation simulation;
+    private volatile @Nullable Resolution last;
+
+    /** Resolving reads the node's ucx.conf files, so it is done again only when one of its {@code causes} changes. */
+    private record Resolution(List<Object> causes, MetricSnapshots snapshots) {}
+
+    ModeMetrics(
+            Revisions revisions,
+            Platform platform,
+            Resolvers resolvers,
+            StandingFindings standing,
+            Simulation simulation,
+            PrometheusRegistry registry) {
+        this.revisions = revisions;
+        this.platform = platform;
+        this.resolvers = resolvers;
+        this.standing = standing;
+        this.simulation = simulation;
+        registry.register(this);
+    }
+
+    @Override
+    public MetricSnapshots collect() {
+        Revision revision = revisions.current();
+        Optional<Node> node = platform.lastKnown();
+        Resolution known = last;
+        List<Object> causes = List.of(revision.revision(), node, standing.reports());
+        if (known == null || !known.causes().equals(causes)) {
+            Samples samples = new Samples();
+            describe(revision, simulation.enabled() || node.map(Node::simulated).orElse(false), samples);
+            node.ifPresent(seen -> {
+                describe(seen, samples);
+                resolve(resolvers.of(revision.settings(), seen), samples);
+            });
+            known = new Resolution(causes, samples.snapshots());
+            last = known;
+        }
+        return known.snapshots();
+    }
+
+    private static void describe(Revision revision, boolean simulated, Samples samples) {
+        samples.add(SIMULATED, Samples.bit(simulated));
+        samples.add(REVISION, (double) revision.revision());
+        samples.info(SETTINGS, "digest", revision.settingsDigest(), "simulated", Boolean.toString(simulated));
+        if (revision.createdAt() != null) {
+            samples.add(APPLIED, (double) revision.createdAt().toEpochMilli() / 1e3);
+            samples.add(VERIFIED, Samples.bit(revision.verified()));
+        }
+    }
+
+    private static void describe(Node node, Samples samples) {
+        samples.info(
+                NODE,
+                "version",
+                requireNonNullElse(node.agent().version(), "unknown"),
+                "arch",
+                node.cpu().arch(),
+                "kernel",
+                node.kernel(),
+                "ucx_version",
+                requireNonNullElse(node.ucx().version(), "none"));
+        samples.add(LS64, Samples.bit(node.cpu().ls64().supported()));
+        for (Device device : node.devices()) {
+            if (device.blueflameSize() != null) {
+                samples.add(BLUEFLAME, Labels.of("device", device.name()), device.blueflameSize());
+            }
+        }
+    }
+
+    private static void resolve(Resolver resolver, Samples samples) {
+        resolver.effective().transports().forEach((transport, modes) -> {
+            samples.info(
+                    CONFIGURED,
+                    "transport",
+                    transport.word(),
+                    "mmio_mode",
+                    modes.mmioMode().value(),
+                    "bf_copy_mode",
+                    modes.bfCopyMode().value());
+            for (Device device : resolver.node().devices()) {
+                for (Effective.Resolved mmio : modes.mmioMode().resolved()) {
+                    if (device.name().equals(mmio.device()) && !device.lacks(transport)) {
+                        samples.info(
+                                RESOLVED,
+                                "device",
+                                device.name(),
+                                "transport",
+                                transport.word(),
+                                "mmio_mode",
+                                mmio.value(),
+                                "bf_copy_mode",
+                                resolver.copyMode(transport).word());
+                    }
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,86 @@
+package dev.belfry.shell;
+
+import dev.belfry.findings.Finding;
+import dev.belfry.publish.PublishedFiles;
+import dev.belfry.state.StateLocations;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+final class UnpublishCommand extends ShellCommand {
+    private static final Param<Path> FILE =
+            Param.path("--file", "the ucx.conf; by default the one that the service last published to");
+
+    UnpublishCommand() {
+        super(
+                "unpublish",
+                "Take the managed block out of ucx.conf, with the service stopped",
+                List.of(FILE),
+                "unpublish",
+                "unpublish --file /etc/ucx/ucx.conf");
+    }
+
+    @Override
+    int run(Call call) {
+        List<Path> states = Endpoint.stateDirectories(call.env());
+        Path file =
+                call.get(FILE).map(named -> named.toAbsolutePath().normalize()).orElseGet(() -> onlyPublished(states));
+        for (Path state : states) {
+            if (isRunning(state) && publishedBy(state).filter(file::equals).isPresent()) {
+                throw Failure.of(Finding.error(
+                        "state_in_use",
+                        "The service in " + state + " is running, and publishes to " + file + ".",
+                        "Stop it first. To keep it running with no settings, apply {}."));
+            }
+        }
+        // A ucx.env is Belfry's only where Belfry has published.
+        boolean known = states.stream()
+                .anyMatch(state -> publishedBy(state).filter(file::equals).isPresent());
+        PublishedFiles files = new PublishedFiles(file);
+        boolean changed = (known || files.hasBlock()) && files.withdraw();
+        call.out().json(Map.of("file", file.toString(), "changed", changed));
+        call.out().line(changed ? "Took Belfry's block out of " : "There is no block of Belfry's in ", file, ".");
+        return Exit.OK;
+    }
+
+    private static Path onlyPublished(List<Path> states) {
+        List<Path> files = states.stream()
+                .flatMap(state -> publishedBy(state).stream())
+                .distinct()
+                .toList();
+        if (files.size() == 1) {
+            return files.get(0);
+        } else if (files.isEmpty()) {
+            throw Failure.of(Finding.error(
+                    "not_found",
+                    "Found no record of a published file in " + join(states) + ".",
+                    "Name it with --file, set BELFRY_STATE_DIR, or run this as the service's user."));
+        }
+        throw Failure.usage("Services here have published to " + join(files) + ".", "Choose one with --file.");
+    }
+
+    private static Optional<Path> publishedBy(Path state) {
+        try {
+            return Optional.of(Path.of(Files.readString(state.resolve(StateLocations.PUBLISHED_FILE))
+                    .replaceFirst("\n$", "")));
+        } catch (IOException neverStarted) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isRunning(Path state) {
+        try {
+            return FileLocks.isHeld(state.resolve(StateLocations.LOCK_FILE));
+        } catch (IOException neverStarted) {
+            return false;
+        }
+    }
+
+    private static String join(List<Path> paths) {
+        return paths.stream().map(Path::toString).collect(Collectors.joining(", "));
+    }
+}
