@@ -6,7 +6,7 @@ CROSS := $(if $(filter x86_64,$(ARCH)),cross)
 WITH_CROSS := $(if $(CROSS),-DskipAarch64=false)
 LS64 := $(filter ls64,$(PROFILE))
 
-.PHONY: run build dist packages test-clone test lint fuzz format clean
+.PHONY: run build dist packages test-clone test lint fuzz format clean bench soak
 
 run: build
 	@PROFILE=$(PROFILE) scripts/run $(ARGS)
@@ -37,12 +37,25 @@ lint:
 	@scripts/setup build $(CROSS) test
 	$(MVN) --quiet spotless:check
 	native-agent/build lint
+	clang-format --dry-run --Werror service/src/test/c/*.c
+	clang-tidy --quiet service/src/test/c/*.c -- -D_GNU_SOURCE
 	git grep -lE '^#!(/usr/bin/env |/bin/)(ba)?sh' -- ':!*.java' ':!*.md' | xargs shellcheck --external-sources
 
 fuzz:
 	@scripts/setup build fuzz
 	scripts/fuzz
 	native-agent/build fuzz
+
+bench: build
+	@scripts/setup test
+	@status=0; for benchmark in $$(find bench -maxdepth 1 -type f -executable | sort); do \
+		echo "== $$benchmark"; $$benchmark || status=1; \
+	done; echo "== native-agent/build bench"; native-agent/build bench && exit $$status
+
+soak: build
+	@scripts/setup test
+	$(MVN) -pl service -Dquick -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
+		-Dit.test=CrashIT,LeakIT -Dkills=200 -Druns=10000 verify
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -54,5 +54,5 @@ at_most() {
 }
 
 finish() {
-    exit "$missed"
+    return "$missed"
 }

@@ -35,7 +35,7 @@ class WebConfiguration implements WebMvcConfigurer {
         registry.addConverterFactory(new Words());
     }
 
-    /** Reads a {@link Word} in any letter case. Unlike Spring's own, it does not take "" for "not given". */
+    /** Reads a {@link Word} in any letter case. */
     private static final class Words implements ConverterFactory<String, Word> {
         @Override
         public <T extends Word> Converter<String, T> getConverter(Class<T> type) {

@@ -8,17 +8,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** {@code bin/belfry serve} from a distribution, as a process of its own on a free port. */
 public record ServiceProcess(Path home, Path stateDir, Path log, Process process) implements AutoCloseable {
     public static ServiceProcess start(Path home, Path stateDir, String... arguments) throws IOException {
+        return start(home, stateDir, Map.of(), arguments);
+    }
+
+    public static ServiceProcess start(Path home, Path stateDir, Map<String, String> env, String... arguments)
+            throws IOException {
         Path log = stateDir.resolveSibling(stateDir.getFileName() + ".log");
         Files.deleteIfExists(stateDir.resolve("url"));
-        Process process = Command.of(
+        Command serve = Command.of(
                         home.resolve("bin/belfry"), "serve", "--port=0", "--state-dir", stateDir, List.of(arguments))
-                .in(stateDir.getParent())
-                .start(log);
+                .in(stateDir.getParent());
+        env.forEach(serve::env);
+        Process process = serve.start(log);
         ServiceProcess service = new ServiceProcess(home, stateDir, log, process);
         try {
             await().atMost(Duration.ofMinutes(3))

@@ -1,0 +1,106 @@
+package dev.belfry.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.belfry.testing.Api;
+import dev.belfry.testing.Command;
+import dev.belfry.testing.TestService;
+import dev.belfry.testing.Tools;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SupervisionTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aKilledOrStoppedAgentIsReplacedAndNoneOutlivesTheService() throws IOException {
+        long last;
+        try (TestService service = new TestService("--belfry.agent.handshake-timeout=3s").start()) {
+            Api api = service.admin();
+            long first = pid(service);
+            Command.of("kill", "-KILL", first).run().ok();
+            long second = awaitAnother(service, first);
+            assertThat(api.get("node").ok().at("/agent/restarts").asInt()).isEqualTo(1);
+
+            Command.of("kill", "-STOP", second).run().ok();
+            Api.Response away = api.put("config", "mmioMode: db");
+            away.refused(503, "agent_unavailable");
+            assertThat(away.header("Retry-After")).isEqualTo("2");
+
+            last = awaitAnother(service, second);
+            assertThat(api.put("config", "mmioMode: db").ok().get("revision").asInt())
+                    .isEqualTo(1);
+        }
+        await().until(() -> ProcessHandle.of(last).isEmpty());
+    }
+
+    @Test
+    void aSidecarMayComeAndGoAndAForcedRollbackNeedsNone() throws Exception {
+        Path socket = directory.resolve("agent.sock");
+        try (TestService service = new TestService("--belfry.agent.socket=" + socket).start()) {
+            Api api = service.admin();
+            api.get("node").refused(503, "agent_unavailable");
+            assertThat(api.get("/actuator/health").status()).isEqualTo(503);
+            api.get("/actuator/health/liveness").ok();
+
+            Process sidecar = Command.of(
+                            Tools.STAGE.resolve("libexec/belfry-simulate"),
+                            "--",
+                            Tools.STAGE.resolve("bin/belfry-agent"),
+                            "serve",
+                            "--socket",
+                            socket)
+                    .start(directory.resolve("agent.log"));
+            try {
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> api.get("/actuator/health").status() == 200);
+                api.put("config", "mmioMode: db").ok();
+            } finally {
+                sidecar.destroy();
+                sidecar.waitFor();
+            }
+
+            api.put("config", "mmioMode: auto").refused(503, "agent_unavailable");
+            assertThat(api.get("node").ok().at("/agent/state").asString()).isEqualTo("down");
+            assertThat(api.post("revisions/0/restore?force=true", null)
+                            .ok()
+                            .get("revision")
+                            .asInt())
+                    .isEqualTo(2);
+        }
+    }
+
+    @Test
+    void anAgentOfAnotherProtocolIsNamedAsSuch() throws Exception {
+        Path socket = directory.resolve("future.sock");
+        try (ServerSocketChannel future =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
+            CompletableFuture<AgentStatus> status =
+                    CompletableFuture.supplyAsync(new Agent(socket, Duration.ofSeconds(30), null)::ping);
+            try (SocketChannel client = future.accept()) {
+                client.write(UTF_8.encode("{\"type\":\"hello\",\"protocol\":2,\"version\":\"9.0.0\"}\n"));
+                assertThat(status.get().error()).contains("another version", "9.0.0");
+            }
+        }
+    }
+
+    private static long pid(TestService service) {
+        return requireNonNullElse(service.bean(Agent.class).ping().pid(), 0L);
+    }
+
+    private static long awaitAnother(TestService service, long old) {
+        return await().atMost(Duration.ofMinutes(1)).until(() -> pid(service), pid -> pid != 0 && pid != old);
+    }
+}

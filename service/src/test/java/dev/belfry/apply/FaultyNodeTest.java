@@ -1,0 +1,86 @@
+package dev.belfry.apply;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belfry.testing.Api;
+import dev.belfry.testing.TestService;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Each test plants a fault in the node, and sees that nothing unproved goes live. */
+class FaultyNodeTest {
+    @Test
+    void aLostDoorbellRefusesTheApplyButNotAForcedRollback() throws IOException {
+        try (TestService service = new TestService("--fault", "lost-doorbell").start()) {
+            Api api = service.admin();
+            api.put("config?verify=none", "mmioMode: db").ok();
+            String published = Files.readString(service.publishedFile());
+
+            JsonNode finding = api.put("config", "mmioMode: bf_post_mt").refused(422, "doorbell_lost");
+
+            assertThat(finding.get("message").asString()).contains("bf_post_mt");
+            assertThat(finding.get("where")).hasToString("{\"transport\":\"rc_mlx5\",\"device\":\"mlx5_0\"}");
+            assertThat(service.publishedFile()).hasContent(published);
+            assertThat(api.get("revisions").ok().get("items")).hasSize(1);
+            api.post("revisions/0/restore", null).refused(422, "doorbell_lost");
+            api.post("revisions/0/restore?force=true", null).ok();
+        }
+    }
+
+    @Test
+    void everySelectedDeviceIsProbedAndOnlyThose() throws IOException {
+        try (TestService service = new TestService(
+                "--belfry.simulation.options=--devices=3",
+                "--fault=corrupt-payload@mlx5_1",
+                "--fault=port-down@mlx5_0")) {
+            JsonNode finding =
+                    service.start().admin().put("config", "mmioMode: db").refused(422, "payload_mismatch");
+            assertThat(finding.at("/where/device").asString()).isEqualTo("mlx5_1");
+            assertThat(service.publishedFile()).doesNotExist();
+            service.stop();
+
+            JsonNode result = service.start("--belfry.devices.exclude=*_1")
+                    .admin()
+                    .put("config", "mmioMode: db")
+                    .ok();
+            assertThat(result.get("probes")
+                            .valueStream()
+                            .filter(probe -> probe.get("transport").asString().equals("rc_mlx5"))
+                            .map(probe -> probe.get("device").asString() + " "
+                                    + probe.get("outcome").asString()))
+                    .containsExactly("mlx5_0 skipped", "mlx5_2 passed");
+            service.stop();
+
+            finding = service.start("--belfry.devices.include=mlx5_0")
+                    .admin()
+                    .put("config", "mmioMode: auto")
+                    .refused(422, "no_device");
+            assertThat(finding.get("message").asString()).contains("mlx5_0", "down");
+        }
+    }
+
+    @Test
+    void withoutBlueFlameAutoIsProvedByDoorbellAndBlueFlameIsRefused() throws IOException {
+        try (TestService service = new TestService("--simulate=no-blueflame").start()) {
+            service.admin().put("config", "mmioMode: bf_post_mt").refused(422, "blueflame_unavailable");
+            assertThat(ApplyTest.passed(
+                            service.admin().put("config", "mmioMode: auto").ok()))
+                    .contains("rc_mlx5 db_lock", "ud_mlx5 db_lock")
+                    .noneMatch(probe -> probe.contains("bf_post"));
+        }
+    }
+
+    @Test
+    void dmaCopyIsProvedOnBlueField3AndFullVerificationPassesTheIndexWrap() throws IOException {
+        try (TestService service = new TestService("--simulate=bluefield3").start()) {
+            JsonNode result = service.admin()
+                    .put("config?verify=full", "mmioMode: bf_post_mt")
+                    .ok();
+            assertThat(ApplyTest.passed(result)).hasSize(4).contains("gga_mlx5 bf_post_mt");
+            assertThat(result.get("probes"))
+                    .allMatch(probe -> probe.get("posted").asLong() > 65_536);
+        }
+    }
+}

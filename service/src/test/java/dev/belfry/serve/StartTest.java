@@ -1,0 +1,69 @@
+package dev.belfry.serve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.belfry.findings.Refusal;
+import dev.belfry.testing.TestService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.NestedExceptionUtils;
+
+/** What the service does at start with the state that it finds. */
+class StartTest {
+    @Test
+    void stateThatIsNotThisServicesToUseIsRefusedAndLeftWhole(@TempDir Path elsewhere) throws IOException {
+        try (TestService service = new TestService().start()) {
+            service.admin().put("config?verify=none", "mmioMode: db").ok();
+            String published = Files.readString(service.publishedFile());
+            service.stop();
+
+            assertRefused(service, "simulated_state", "--belfry.simulation.profile=");
+            assertRefused(service, "simulated_state", "--belfry.publish.file=" + elsewhere.resolve("ucx.conf"));
+            assertThat(elsewhere).isEmptyDirectory();
+
+            Path database = service.stateDir().resolve("belfry.db");
+            byte[] good = Files.readAllBytes(database);
+            byte[] damaged = good.clone();
+            Arrays.fill(damaged, 4096, damaged.length, (byte) 0x5a);
+            Files.write(database, damaged);
+            assertRefused(service, "state_damaged");
+            assertThat(database).hasBinaryContent(damaged);
+            assertThat(service.publishedFile()).hasContent(published);
+
+            Files.write(database, good);
+            service.start(
+                    "--belfry.publish.file=" + elsewhere.resolve("ucx.conf"), "--belfry.publish.allow-simulated=true");
+            assertThat(elsewhere.resolve("ucx.conf")).hasContent(published);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --simulat            | Did you mean --simulate?
+            --port 65536         | Use 0 to 65535.
+            --state-dir --port=1 | belfry serve --help
+            --config /no/such    | Check the path
+            """)
+    void aWrongFlagIsRefusedWithItsFix(String line, String fix) {
+        Refusal refusal =
+                catchThrowableOfType(Refusal.class, () -> ServeArguments.toProperties(List.of(line.split(" "))));
+        assertThat(refusal.findings().get(0).fix()).contains(fix);
+    }
+
+    private static void assertRefused(TestService service, String code, String... arguments) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(
+                catchThrowableOfType(RuntimeException.class, () -> service.start(arguments)));
+        assertThat(cause)
+                .isInstanceOfSatisfying(
+                        Refusal.class,
+                        refusal -> assertThat(refusal.findings().get(0).code()).isEqualTo(code));
+    }
+}
