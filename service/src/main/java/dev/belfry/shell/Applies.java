@@ -4,13 +4,10 @@ import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.findings.Severity;
 import dev.belfry.revisions.Verify;
-import dev.belfry.ucx.UcxTraffic;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -71,14 +68,13 @@ final class Applies {
 
     static void show(Output out, ApplyResult result) {
         out.diff(result.changes());
-        if (!result.probes().isEmpty()) {
-            out.table(ProbeTables.proof(result.probes(), result.readBack()));
-        } else if (result.dryRun() != null && result.effective() != null) {
+        out.table(ProbeTables.proof(result.probes(), result.readBack()));
+        if (result.probes().isEmpty() && result.dryRun() != null && result.effective() != null) {
             out.gap();
             out.table(EffectiveTables.summary(result.effective()));
             out.gap();
         }
-        out.table(traffic(result.ucxTraffic()));
+        out.table(ProbeTables.traffic(result.ucxTraffic()));
         // That rc_gda goes its own way is worth saying in a plan, and not at every apply.
         out.findings(result.findings().stream()
                 .filter(finding -> result.dryRun() != null
@@ -86,24 +82,6 @@ final class Applies {
                         || !finding.code().equals("ignored_by_transport"))
                 .toList());
         out.line(verdict(result), Output.simulated(result.simulated()), ".");
-    }
-
-    /** One row for the transports that fared alike. */
-    private static Table traffic(List<UcxTraffic.Result> results) {
-        Table table = new Table();
-        results.stream()
-                .collect(Collectors.groupingBy(
-                        each -> each.device() + each.reason(), LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .forEach(alike -> table.row(
-                        "ucx_perftest",
-                        alike.get(0).device(),
-                        alike.get(0).outcome(),
-                        alike.stream().map(each -> each.transport().word()).collect(Collectors.joining(", "))
-                                + (alike.get(0).reason() == null
-                                        ? ""
-                                        : ": " + alike.get(0).reason())));
-        return table;
     }
 
     private static String verdict(ApplyResult result) {

@@ -80,10 +80,12 @@ final class Client {
         byte[] content = body instanceof byte[] bytes ? bytes : Json.MAPPER.writeValueAsBytes(body);
         ClassicHttpRequest request = request(method, route, content);
         headers.forEach(request::setHeader);
+        boolean mayHaveActed = false;
         try (Socket socket = Sockets.open(url(), env);
                 DefaultBHttpClientConnection connection = new DefaultBHttpClientConnection(Http1Config.DEFAULT)) {
             socket.setSoTimeout((method.equals("GET") ? READ_TIMEOUT_S : WRITE_TIMEOUT_S) * 1000);
             connection.bind(socket);
+            mayHaveActed = !method.equals("GET");
             ClassicHttpResponse response =
                     new HttpRequestExecutor().execute(request, connection, HttpCoreContext.create());
             byte[] answer = response.getEntity() == null
@@ -97,7 +99,7 @@ final class Client {
             if (Thread.interrupted()) {
                 throw new CancellationException();
             }
-            throw unreachable(e);
+            throw mayHaveActed ? unanswered(e) : unreachable(e);
         }
     }
 
@@ -132,6 +134,12 @@ final class Client {
         } catch (Failure | JacksonException notAProblem) {
             return foreign;
         }
+    }
+
+    private Failure unanswered(Exception e) {
+        return Failure.unreachable(
+                url() + " took the request and gave no answer: " + Text.cause(e) + ".",
+                "It may have been carried out. Check belfry history or belfry runs before repeating it.");
     }
 
     private Failure unreachable(Exception e) {

@@ -31,10 +31,8 @@ final class ConfigShowCommand extends ShellCommand {
         out.table(EffectiveTables.summary(effective));
         out.gap();
         out.table(EffectiveTables.reasons(effective));
-        if (!effective.findings().isEmpty()) {
-            out.gap();
-            out.findings(effective.findings());
-        }
+        out.gap();
+        out.findings(effective.findings());
         return Exit.of(effective.findings());
     }
 }

@@ -66,9 +66,8 @@ final class HistoryCommand extends ShellCommand {
         out.gap();
         out.diff(revision.changes());
         Proof.of(revision).ifPresent(proof -> {
-            if (!proof.probes().isEmpty()) {
-                out.table(ProbeTables.proof(proof.probes(), proof.readBack()));
-            }
+            out.table(ProbeTables.proof(proof.probes(), proof.readBack()));
+            out.table(ProbeTables.traffic(proof.ucxTraffic()));
             out.findings(proof.findings());
         });
     }

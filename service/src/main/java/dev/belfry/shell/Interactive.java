@@ -71,15 +71,9 @@ final class Interactive extends JLineShellRunner {
         if (session.out().coloured()) {
             reader.highlighter(new CommandHighlighter(registry));
         } else {
-            List.of(
-                            LineReader.COMPLETION_STYLE_STARTING,
-                            LineReader.COMPLETION_STYLE_DESCRIPTION,
-                            LineReader.COMPLETION_STYLE_GROUP,
-                            LineReader.COMPLETION_STYLE_BACKGROUND,
-                            LineReader.COMPLETION_STYLE_LIST_STARTING,
-                            LineReader.COMPLETION_STYLE_LIST_DESCRIPTION,
-                            LineReader.COMPLETION_STYLE_LIST_BACKGROUND)
-                    .forEach(style -> reader.variable(style, "default"));
+            // JLine takes a plain style for an unset one, and would use its colours.
+            reader.variable(LineReader.COMPLETION_STYLE_STARTING, "bold")
+                    .variable(LineReader.COMPLETION_STYLE_DESCRIPTION, "faint");
         }
         historyFile(session.env()).ifPresent(file -> reader.variable(LineReader.HISTORY_FILE, file));
         return reader.build();

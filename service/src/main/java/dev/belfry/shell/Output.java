@@ -26,6 +26,8 @@ final class Output {
     private final Session.Sink errorSink;
     private final boolean json;
     private boolean afterText;
+    private boolean gapDue;
+    private boolean redrawing;
 
     Output(Session.Sink sink, Session.Sink errorSink, boolean json) {
         this.sink = sink;
@@ -75,11 +77,9 @@ final class Output {
         text(Stream.of(parts).map(part -> Span.of(part).render(sink.coloured())).collect(Collectors.joining()));
     }
 
-    /** An empty line, unless nothing is above it. */
+    /** An empty line, if there is text both above and below it. */
     void gap() {
-        if (afterText) {
-            text("");
-        }
+        gapDue = afterText;
     }
 
     void table(Table table) {
@@ -90,8 +90,9 @@ final class Output {
     void findings(Collection<Finding> findings) {
         for (Finding finding : new LinkedHashSet<>(findings)) {
             Where where = finding.where();
-            String file =
-                    where.file() == null ? "" : where.file() + (where.line() == null ? "" : ":" + where.line()) + ": ";
+            boolean placed = where.file() != null
+                    && (where.line() != null || !finding.message().contains(where.file()));
+            String file = placed ? where.file() + (where.line() == null ? "" : ":" + where.line()) + ": " : "";
             String subject = Stream.of(where.device(), where.transport())
                     .filter(name -> name != null && !finding.message().contains(name))
                     .collect(Collectors.joining(" "));
@@ -135,16 +136,25 @@ final class Output {
         }
     }
 
-    void clearScreen() {
+    /** If a person watches, what {@code view} prints replaces the screen, in place so that it does not flicker. */
+    void redraw(Runnable view) {
         if (isLive()) {
-            print("\u001b[H\u001b[2J");
+            print(redrawing ? "\u001b[H" : "\u001b[H\u001b[2J");
+            redrawing = true;
             afterText = false;
+        }
+        gap();
+        view.run();
+        if (redrawing) {
+            print("\u001b[J");
         }
     }
 
     private void text(String line) {
         if (!json) {
-            print(line + "\n");
+            String end = redrawing ? "\u001b[K\n" : "\n";
+            print((gapDue ? end : "") + line + end);
+            gapDue = false;
             afterText = !line.isEmpty();
         }
     }

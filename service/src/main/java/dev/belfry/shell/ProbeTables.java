@@ -5,9 +5,12 @@ import dev.belfry.agent.Outcome;
 import dev.belfry.probe.Probe;
 import dev.belfry.settings.Transport;
 import dev.belfry.ucx.ReadBack;
+import dev.belfry.ucx.UcxTraffic;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Probes, as tables. */
 final class ProbeTables {
@@ -31,6 +34,24 @@ final class ProbeTables {
                         reading == null ? null : reading.status());
             }
         }
+        return table;
+    }
+
+    /** One row for the transports that fared alike. */
+    static Table traffic(List<UcxTraffic.Result> results) {
+        Table table = new Table();
+        results.stream()
+                .collect(Collectors.groupingBy(
+                        each -> each.device() + each.reason(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .forEach(alike -> table.row(
+                        "ucx_perftest",
+                        alike.get(0).device(),
+                        alike.get(0).outcome(),
+                        alike.stream().map(each -> each.transport().word()).collect(Collectors.joining(", "))
+                                + (alike.get(0).reason() == null
+                                        ? ""
+                                        : ": " + alike.get(0).reason())));
         return table;
     }
 

@@ -1,6 +1,7 @@
 package dev.belfry.shell;
 
 import dev.belfry.findings.Finding;
+import dev.belfry.findings.Severity;
 import dev.belfry.runs.Run;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +27,11 @@ final class RunsCommand extends ShellCommand {
     static Table table(List<Run> runs) {
         Table table = new Table(">RUN", "WHEN", "WHO", "KIND", "OUTCOME", "");
         for (Run run : runs) {
-            List<String> notes = new ArrayList<>(
-                    run.findings().stream().map(Finding::code).distinct().toList());
+            List<String> notes = new ArrayList<>(run.findings().stream()
+                    .filter(finding -> finding.severity() != Severity.INFO)
+                    .map(Finding::code)
+                    .distinct()
+                    .toList());
             if (run.simulated()) {
                 notes.add("(simulated)");
             }

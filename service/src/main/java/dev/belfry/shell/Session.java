@@ -35,12 +35,20 @@ record Session(Map<String, String> env, InputStream in, Sink out, Sink err) {
 
     /** {@code System.console()} cannot tell one stream from another. */
     static boolean isTerminal(int descriptor) {
+        return Stream.of("/dev/pts/", "/dev/tty", "/dev/console").anyMatch(target(descriptor)::startsWith);
+    }
+
+    /** Whether standard output lost text, as on a full disk. A pipe whose reader has left has lost nothing. */
+    boolean lostOutput() {
+        return out.writer().checkError() && target(1).startsWith("/");
+    }
+
+    private static String target(int descriptor) {
         try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
                     .toString();
-            return Stream.of("/dev/pts/", "/dev/tty", "/dev/console").anyMatch(device::startsWith);
         } catch (IOException noProc) {
-            return false;
+            return "";
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.belfry.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.belfry.findings.Finding;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -25,12 +26,17 @@ public final class Shell {
     /** Runs one command. With no words it reads commands, from a person or a pipe. Returns the exit status. */
     public static int run(List<String> words) {
         Session session = Session.ofThisProcess();
-        if (!words.isEmpty()) {
-            return new Shell(session).execute(words);
+        if (words.isEmpty() && Session.isTerminal(0) && Session.isTerminal(1)) {
+            return Interactive.run(session);
         }
-        return Session.isTerminal(0) && Session.isTerminal(1)
-                ? Interactive.run(session)
-                : new Shell(session).executeLines();
+        Shell shell = new Shell(session);
+        int status = words.isEmpty() ? shell.executeLines() : shell.execute(words);
+        if (session.lostOutput()) {
+            return Failure.of(Finding.error(
+                            "unwritable", "Cannot write standard output.", "Check the disk's free space."))
+                    .report(session.output(false));
+        }
+        return status;
     }
 
     int execute(List<String> words) {

@@ -49,10 +49,8 @@ final class StatusView {
                     .filter(each -> each.severity() == Severity.WARNING)
                     .forEach(findings::add);
         }
-        if (!findings.isEmpty()) {
-            out.gap();
-            out.findings(findings);
-        }
+        out.gap();
+        out.findings(findings);
     }
 
     private Table facts() {

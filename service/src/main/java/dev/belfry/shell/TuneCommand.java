@@ -34,7 +34,7 @@ final class TuneCommand extends RunCommand {
         super(
                 "tune",
                 "tune",
-                "Measure every pair of modes, and recommend one only if it is clearly better",
+                "Time every pair of modes, and recommend one that is clearly better",
                 Stream.concat(TRIAL.stream(), Stream.of(OUTPUT)).toList(),
                 "tune",
                 "tune --objective rate --output tuned.yaml");

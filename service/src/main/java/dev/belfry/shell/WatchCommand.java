@@ -57,11 +57,11 @@ final class WatchCommand extends ShellCommand {
     }
 
     private static void draw(Output out, Frame frame) {
-        out.clearScreen();
-        out.gap();
-        out.line(Style.FAINT.of(Units.time(Instant.now()) + (out.isLive() ? "  Ctrl-C stops" : "")));
         out.jsonLine(frame.json());
-        frame.view().accept(out);
+        out.redraw(() -> {
+            out.line(Style.FAINT.of(Units.time(Instant.now()) + (out.isLive() ? "  Ctrl-C stops" : "")));
+            frame.view().accept(out);
+        });
     }
 
     private static Frame look(Client client) {
@@ -69,11 +69,9 @@ final class WatchCommand extends ShellCommand {
         Reply runs = client.get("/runs?limit=5");
         return new Frame(status.json().set("runs", runs.json().get("items")), out -> {
             status.show(out);
-            List<Run> latest = runs.list("items", Run.class);
-            if (!latest.isEmpty()) {
-                out.gap();
-                out.table(RunsCommand.table(latest));
-            }
+
+            out.gap();
+            out.table(RunsCommand.table(runs.list("items", Run.class)));
         });
     }
 

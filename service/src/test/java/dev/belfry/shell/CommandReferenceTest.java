@@ -47,7 +47,7 @@ class CommandReferenceTest {
     @MethodSource("names")
     void helpIsWrittenInOneMannerAndNeedsNoService(String name) {
         ShellCommand command = CommandLines.named(List.of(name.split(" ")));
-        assertThat(command.summary()).matches("[A-Z].*[^.]").hasSizeLessThanOrEqualTo(76);
+        assertThat(command.summary()).matches("[A-Z].*[^.]").hasSizeLessThanOrEqualTo(72);
         assertThat(command.params())
                 .allSatisfy(param -> assertThat(param.help()).doesNotMatch("[A-Z][a-z].*|.*\\."));
         assertThat(command.options().stream().map(Param::name)).doesNotHaveDuplicates();

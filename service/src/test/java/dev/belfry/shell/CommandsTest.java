@@ -25,7 +25,7 @@ import tools.jackson.databind.DeserializationFeature;
 /** The commands against the real service, its agent and the software NIC. */
 class CommandsTest {
     @RegisterExtension
-    static final TestService SERVICE = new TestService();
+    static final TestService SERVICE = new TestService("--belfry.drift.interval=100ms");
 
     private final Cli cli = Cli.of(SERVICE);
 
@@ -52,6 +52,18 @@ class CommandsTest {
                 .containsPattern("rc_mlx5 +db ")
                 .containsPattern("dc_mlx5 +bf_post_mt ");
         assertThat(cli.type("config set --mmio-mode bf_post_mt").ok()).contains("No change");
+    }
+
+    @Test
+    void statusFailsWhileThePublishedFileHasDrifted() throws IOException {
+        long revision = set("--mmio-mode db");
+        Files.writeString(
+                SERVICE.publishedFile(),
+                Files.readString(SERVICE.publishedFile()).replace("=db", "=bf_post"));
+        await().atMost(Duration.ofMinutes(1)).until(() -> cli.type("status").status() == 1);
+        assertThat(cli.type("status").out()).contains("(drifted)", "[drift_edited]");
+        assertThat(cli.type("rollback " + revision).ok()).contains("[drift_repaired]");
+        await().atMost(Duration.ofMinutes(1)).until(() -> cli.type("status").status() == 0);
     }
 
     @Test

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets which token, told by a listener that records what it is sent. */
 class FindingTheServiceTest {
+    private static final int HANG_UP = 0;
     private static final InetSocketAddress LOOPBACK = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     private final List<String> received = new CopyOnWriteArrayList<>();
@@ -122,6 +123,15 @@ class FindingTheServiceTest {
     }
 
     @Test
+    void anApplyThatGetsNoAnswerIsNotRepeatedAndMayHaveLanded() {
+        status = HANG_UP;
+        Command.Result result = named(url).type("config set --mmio-mode db");
+        assertThat(result.err()).contains("It may have been carried out");
+        assertThat(result.status()).isEqualTo(3);
+        assertThat(received).hasSize(1);
+    }
+
+    @Test
     void tlsNeedsBothATrustedCertificateAndItsName() throws Exception {
         KeyStore store = keyPairFor("ip:127.0.0.1");
         KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
@@ -180,6 +190,9 @@ class FindingTheServiceTest {
         HttpHandler recorder = exchange -> {
             var headers = exchange.getRequestHeaders();
             received.add(headers.getFirst("Authorization") + " from " + headers.getFirst("X-Belfry-User"));
+            if (status == HANG_UP) {
+                throw new IOException("hung up");
+            }
             exchange.getResponseHeaders().add("Location", url + "/elsewhere");
             exchange.sendResponseHeaders(status, 2);
             exchange.getResponseBody().write("{}".getBytes(UTF_8));

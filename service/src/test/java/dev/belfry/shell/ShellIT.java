@@ -1,6 +1,7 @@
 package dev.belfry.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
@@ -70,10 +71,13 @@ class ShellIT {
             terminal.awaitLastLine("sh>");
             assertThat(terminal.screen()).doesNotContain("Exception", "Error while", "WARN", "Exiting");
 
-            terminal.enter("belfry");
+            terminal.enter("clear; NO_COLOR=1 belfry");
             terminal.awaitLastLine(PROMPT);
             terminal.press("Up");
             terminal.awaitLastLine(PROMPT + " " + LONG_PROBE);
+            terminal.type(" --\t");
+            terminal.awaitText("--coverage +\\(which cases");
+            assertThat(terminal.screenWithColours()).doesNotContainPattern("\u001b\\[(\\d+;)*[39][0-7]");
         }
     }
 
@@ -145,7 +149,18 @@ class ShellIT {
     }
 
     @Test
+    void anExportOntoAFullDiskFails() {
+        Command.Result result = Command.of(
+                        "sh", "-c", "\"$0\" config export >/dev/full", Tools.DIST.resolve("bin/belfry"))
+                .env("BELFRY_STATE_DIR", service.stateDir())
+                .run();
+        assertThat(result.err()).contains("[unwritable]");
+        assertThat(result.status()).isEqualTo(1);
+    }
+
+    @Test
     void statusLoadsFromTheClassArchive() {
+        assumeFalse(Tools.DIST.toString().contains(" "), "Java 17 archives no class from a path with a space");
         assertThat(loadedBy(Tools.DIST)).contains("dev.belfry.shell.StatusView source: shared objects file");
     }
 
