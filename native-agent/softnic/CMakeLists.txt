@@ -51,3 +51,7 @@ add_dependencies(belfry-simulate belfry-softnic)
 
 install(TARGETS belfry-softnic LIBRARY DESTINATION lib)
 install(TARGETS belfry-simulate RUNTIME DESTINATION libexec)
+
+if(BUILD_TESTING AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(test)
+endif()

@@ -238,10 +238,13 @@ bool blueflame_pending(const struct uar *uar)
     return pending;
 }
 
-void blueflame_evict(struct uar *uar)
+void blueflame_evict(struct uar *uar, bool copies_too)
 {
     for (size_t i = 0; i < REGISTERS_PER_UAR; i++) {
-        ring(&uar->registers[i].burst, NULL);
+        struct burst *burst = &uar->registers[i].burst;
+        if (copies_too || burst->kind == POST_DOORBELL) {
+            ring(burst, NULL);
+        }
     }
 }
 

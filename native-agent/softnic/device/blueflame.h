@@ -41,7 +41,7 @@ void blueflame_store(struct uar *uar, size_t offset, const struct store *store);
 bool blueflame_pending(const struct uar *uar);
 
 /* Rings for such posts, as a half-filled write-combining buffer does when it is evicted. */
-void blueflame_evict(struct uar *uar);
+void blueflame_evict(struct uar *uar, bool copies_too);
 
 /* Forgets the posts under way, since the rest of their stores will not be trapped. */
 void blueflame_abandon(struct uar *uar);

@@ -61,8 +61,7 @@ void doorbell_ring(struct qp *qp, enum post_kind kind, const struct wqe_header *
 void doorbell_ring_page(const struct uar *uar)
 {
     struct qp *qp = NULL;
-    LIST_FOREACH(qp, &uar->qps, on_uar)
-    {
+    LIST_FOREACH (qp, &uar->qps, on_uar) {
         uint16_t recorded = send_queue_recorded(&qp->sq);
         if (recorded != qp->sq.rung && arrives(qp, POST_DOORBELL, 1)) {
             send_queue_ring(qp, recorded, NULL);

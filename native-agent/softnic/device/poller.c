@@ -18,6 +18,8 @@ enum {
     SPARE_TICKS = 20,
     QUIET_CPU_NS = 300000,
     QUIET_WALL_NS = 20000000,
+    /* A copy is left alone for longer, since an emulator may stop in the middle to translate. */
+    QUIET_SPELLS_BEFORE_EVICTING = 40,
 };
 
 static struct poller {
@@ -26,6 +28,7 @@ static struct poller {
     unsigned pollable_posts;
     unsigned ticks_left;
     bool stored;
+    unsigned quiet_spells;
     uint64_t quiet_since_ns;
     uint64_t quiet_since_cpu_ns;
 } poller;
@@ -146,6 +149,7 @@ static bool is_quiet(void)
         poller.quiet_since_ns = wall;
         poller.quiet_since_cpu_ns = cpu;
     }
+    poller.quiet_spells = poller.stored ? 0 : poller.quiet_spells + quiet;
     poller.stored = false;
     return quiet;
 }
@@ -157,7 +161,7 @@ static void tick(void)
     for (int slot = 0; slot < uar_slots_end(); slot++) {
         struct uar *uar = uar_in_slot(slot);
         if (uar != NULL && quiet) {
-            blueflame_evict(uar);
+            blueflame_evict(uar, poller.quiet_spells >= QUIET_SPELLS_BEFORE_EVICTING);
         }
         waiting |= uar != NULL && blueflame_pending(uar);
     }
@@ -226,7 +230,7 @@ void poller_note_store(void)
 void poller_note_post(bool pollable)
 {
     poller.pollable_posts = pollable && !simulation.config.strict ? poller.pollable_posts + 1 : 0;
-    if (poller.pollable_posts == POSTS_BEFORE_POLLING) {
+    if (poller.pollable_posts >= POSTS_BEFORE_POLLING) {
         softnic_wake();
     }
 }

@@ -65,7 +65,7 @@ const uint8_t *send_queue_block(const struct send_queue *sq, uint16_t index)
 
 static struct work *work_at(const struct send_queue *sq, unsigned position)
 {
-    return &sq->window[(sq->oldest + position) % sq->window_size];
+    return &sq->window[(sq->oldest + position) & (sq->window_size - 1)];
 }
 
 static void read_wqe(struct qp *qp, struct wqe *wqe, const uint8_t *copy)
@@ -220,7 +220,7 @@ static void retire(struct qp *qp)
     struct send_queue *sq = &qp->sq;
     while (sq->in_window > 0 && work_at(sq, 0)->done) {
         complete(qp, work_at(sq, 0));
-        sq->oldest = (sq->oldest + 1) % sq->window_size;
+        sq->oldest++;
         sq->in_window--;
     }
 }
@@ -288,8 +288,7 @@ static void release_some(void)
 {
     unsigned effect = 0;
     struct qp *qp = NULL;
-    TAILQ_FOREACH(qp, &busy_queues, sq.while_busy)
-    {
+    TAILQ_FOREACH (qp, &busy_queues, sq.while_busy) {
         for (unsigned i = qp->sq.in_window; i-- > 0;) {
             struct work *work = work_at(&qp->sq, i);
             effect = effect == 0 && work->held ? work->effect : effect;

@@ -31,7 +31,7 @@ struct send_queue {
     uint64_t sequence;
 
     struct work *window;
-    unsigned window_size;
+    unsigned window_size; /* a power of two */
     unsigned oldest;
     unsigned in_window;
 

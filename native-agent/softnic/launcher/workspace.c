@@ -62,7 +62,7 @@ static bool start_janitor(struct workspace *workspace)
 
 static bool make_temporary(struct workspace *workspace)
 {
-    /* Memory first: the tree is many small files, and nothing in it is executed. */
+    /* Memory before disk, since the tree is many small files. Nothing in it is executed. */
     const char *const parents[] = {getenv("TMPDIR"), "/dev/shm", "/tmp"};
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         char parent[PATH_MAX];
