@@ -47,7 +47,7 @@ fuzz:
 	native-agent/build fuzz
 
 bench: build
-	@scripts/setup test
+	@scripts/setup test bench
 	@status=0; for benchmark in $$(find bench -maxdepth 1 -type f -executable | sort); do \
 		echo "== $$benchmark"; $$benchmark || status=1; \
 	done; echo "== native-agent/build bench"; native-agent/build bench && exit $$status
