@@ -8,6 +8,7 @@ import dev.belfry.revisions.Revisions;
 import dev.belfry.revisions.Verify;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.SettingsPatch;
+import dev.belfry.web.Body;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -54,6 +55,7 @@ class ApplyController {
     }
 
     @Operation(summary = "Apply whole settings, in YAML or JSON")
+    @Body(value = Settings.class, yaml = true)
     @PutMapping("/config")
     ResponseEntity<ApplyResult> put(@ParameterObject Query query, HttpServletRequest http) throws IOException {
         Settings settings = SettingsPatch.readSettings(TypedText.readBytes(http.getInputStream()));
@@ -61,6 +63,7 @@ class ApplyController {
     }
 
     @Operation(summary = "Apply a merge patch, in which null unsets")
+    @Body(value = Settings.class, yaml = true)
     @PatchMapping("/config")
     ResponseEntity<ApplyResult> patch(@ParameterObject Query query, HttpServletRequest http) throws IOException {
         SettingsPatch patch = SettingsPatch.read(TypedText.readBytes(http.getInputStream()));

@@ -53,6 +53,11 @@ class AtomicsRun implements RunKind {
     }
 
     @Override
+    public Class<?> parameters() {
+        return Parameters.class;
+    }
+
+    @Override
     public Task prepare(JsonNode request, Node node) {
         Parameters asked = Requests.bind(request, Parameters.class);
         Operation operation =

@@ -76,6 +76,11 @@ class AllToAllRun implements RunKind {
     }
 
     @Override
+    public Class<?> parameters() {
+        return Parameters.class;
+    }
+
+    @Override
     public Task prepare(JsonNode request, Node node) {
         Parameters asked = Requests.bind(request, Parameters.class);
         Conditions conditions = requireNonNullElse(asked.conditions(), Conditions.STANDARD);

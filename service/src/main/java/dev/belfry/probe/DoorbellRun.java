@@ -41,6 +41,11 @@ class DoorbellRun implements RunKind {
     }
 
     @Override
+    public Class<?> parameters() {
+        return Parameters.class;
+    }
+
+    @Override
     public Task prepare(JsonNode request, Node node) {
         Parameters asked = Requests.bind(request, Parameters.class);
         List<Transport> transports = Prober.transports(asked.transport());

@@ -2,6 +2,7 @@ package dev.belfry.runs;
 
 import dev.belfry.input.Requests;
 import dev.belfry.input.TypedText;
+import dev.belfry.web.Body;
 import dev.belfry.web.Page;
 import io.swagger.v3.oas.annotations.Operation;
 import java.io.IOException;
@@ -29,6 +30,7 @@ class RunController {
     }
 
     @Operation(summary = "Start a run; with wait=true, give its end result")
+    @Body(RunKind.class)
     @PostMapping
     ResponseEntity<Run> start(InputStream body, @RequestParam(defaultValue = "false") boolean wait, Principal caller)
             throws IOException {

@@ -12,6 +12,9 @@ import tools.jackson.databind.JsonNode;
 public interface RunKind {
     String name();
 
+    /** The record whose fields a request may have, for the API's description. */
+    Class<?> parameters();
+
     /**
      * Checks a request at once, and gives the work that will be queued.
      *

@@ -32,6 +32,11 @@ class CombiningRun implements RunKind {
     }
 
     @Override
+    public Class<?> parameters() {
+        return Parameters.class;
+    }
+
+    @Override
     public Task prepare(JsonNode request, Node node) {
         Parameters asked = Requests.bind(request, Parameters.class);
         Integer posts = asked.posts() == null ? null : Requests.within("posts", asked.posts(), 1, POSTS_MAX);
