@@ -164,10 +164,13 @@ class TuneRun implements RunKind {
         if (recommended) {
             return "a change is recommended";
         }
-        return comparisons.stream()
-                        .flatMap(comparison -> comparison.candidates().stream())
-                        .anyMatch(candidate -> candidate.standing() == Candidate.Standing.FASTER)
-                ? "no safe change is better"
-                : "no measurable difference";
+        List<Candidate.Standing> standings = comparisons.stream()
+                .flatMap(comparison -> comparison.candidates().stream())
+                .map(Candidate::standing)
+                .toList();
+        if (standings.contains(Candidate.Standing.FASTER)) {
+            return "no safe change is better";
+        }
+        return "no measurable difference" + (standings.contains(Candidate.Standing.SLOWER) ? " in favour of a change" : "");
     }
 }
