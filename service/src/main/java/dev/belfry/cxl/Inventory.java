@@ -26,6 +26,8 @@ public record Inventory(
         List<Bus.Region> regions,
         List<String> unknown,
         List<Finding> findings) {
+    static final String PCI = "bus/pci/devices";
+
     public record Bridge(String address, @Nullable String ids, Link link, Errors errors) {}
 
     /** Opens nothing for writing, and maps no BAR. */
@@ -33,7 +35,7 @@ public record Inventory(
         if (!Files.isDirectory(sysfsRoot)) {
             throw Attributes.refusal("unreadable", sysfsRoot + " is not a directory");
         }
-        Path pci = sysfsRoot.resolve("bus/pci/devices");
+        Path pci = sysfsRoot.resolve(PCI);
         Bus bus = Bus.read(new Attributes(sysfsRoot.resolve("bus/cxl/devices")));
         List<PciFunction> functions =
                 new Attributes(pci).children().stream().map(PciFunction::read).toList();

@@ -62,7 +62,8 @@ public record Candidate(
         return new Pair(mmioMode, bfCopyMode);
     }
 
-    double medianGain() {
+    /** 0 for a pair in force. */
+    public double medianGain() {
         return gain == null ? 0 : gain.median();
     }
 

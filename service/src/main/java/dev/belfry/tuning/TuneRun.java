@@ -171,6 +171,7 @@ class TuneRun implements RunKind {
         if (standings.contains(Candidate.Standing.FASTER)) {
             return "no safe change is better";
         }
-        return "no measurable difference" + (standings.contains(Candidate.Standing.SLOWER) ? " in favour of a change" : "");
+        return "no measurable difference"
+                + (standings.contains(Candidate.Standing.SLOWER) ? " in favour of a change" : "");
     }
 }

@@ -11,6 +11,7 @@ import dev.belfry.testing.Dashboard;
 import dev.belfry.testing.Docs;
 import dev.belfry.testing.Prometheus;
 import dev.belfry.testing.Scrape;
+import dev.belfry.testing.SysfsTree;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
@@ -38,7 +39,9 @@ class MonitoringTest {
     static final TestService HEALTHY = new TestService("--belfry.ports.interval=500ms");
 
     @RegisterExtension
-    static final TestService TROUBLED = new TestService("--fault=corrupt-payload", "--belfry.ports.interval=500ms");
+    static final TestService TROUBLED = new TestService(
+            "--fault=corrupt-payload",
+            "--belfry.sysfs-root=" + SysfsTree.populatedInTarget().root());
 
     @BeforeAll
     static void makeEveryMetricExist() throws IOException {
@@ -46,9 +49,15 @@ class MonitoringTest {
         TROUBLED.admin().put("config?verify=none", "mmioMode: db").ok();
         Files.writeString(TROUBLED.publishedFile(), "");
         exercise();
+        Stream.of(
+                        "{'kind': 'write_combining', 'posts': 64}",
+                        "{'kind': 'atomics', 'transport': 'rc_mlx5'}",
+                        "{'kind': 'all_to_all', 'ranks': 3, 'blockBytes': 64, 'iterations': 1}",
+                        "{'kind': 'tune', 'transport': 'rc_mlx5', 'rounds': 12, 'messages': 1}")
+                .forEach(request -> run(HEALTHY, request.replace('\'', '"')));
     }
 
-    /** Every kind of run that has metrics of its own. A rate needs them both before and after a scrape. */
+    /** The runs that feed counters. A rate needs them both before and after a scrape. */
     private static void exercise() {
         run(HEALTHY, "{\"kind\": \"doorbell\"}");
         run(TROUBLED, "{\"kind\": \"doorbell\"}");
@@ -60,11 +69,12 @@ class MonitoringTest {
         for (Dashboard dashboard : Dashboard.all()) {
             unanswered.addAll(dashboard.queries(instance(HEALTHY)));
         }
-        // A healthy node has no findings to list.
-        unanswered.removeIf(query -> query.title().equals("Findings"));
+        // The healthy node has no findings to list, and no CXL device.
+        Set<String> ofTrouble = Set.of("Findings", "CXL errors");
+        unanswered.removeIf(query -> ofTrouble.contains(query.title()));
         Dashboard.all()
                 .forEach(dashboard -> dashboard.queries(instance(TROUBLED)).stream()
-                        .filter(query -> query.title().equals("Findings"))
+                        .filter(query -> ofTrouble.contains(query.title()))
                         .forEach(unanswered::add));
 
         try (Prometheus prometheus = Prometheus.start(
@@ -137,6 +147,24 @@ class MonitoringTest {
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(Scrape.of(HEALTHY.admin()).sum("belfry_port_transmitted_bytes_total"))
                         .isPositive());
+    }
+
+    @Test
+    void theLatestRunsFiguresAreExportedAndReplaceTheOnesBefore() {
+        JsonNode point = run(HEALTHY, "{\"kind\": \"all_to_all\", \"ranks\": 2, \"blockBytes\": 128}")
+                .at("/result/points/0");
+        Scrape scrape = Scrape.of(HEALTHY.admin());
+        assertThat(scrape.sum("belfry_probe_all_to_all_phase_seconds", "phase=exchange") * 1e9)
+                .isCloseTo(point.at("/phases/exchangeNs").asDouble(), within(0.5));
+        assertThat(scrape.text()).contains("ranks=\"2\"").doesNotContain("ranks=\"3\"");
+        assertThat(scrape.sum("belfry_probe_write_combining_ratio", "bf_copy_mode=generic", "simulated=true"))
+                .isOne();
+        assertThat(scrape.sum("belfry_probe_atomics_checks", "outcome=passed")).isEqualTo(15);
+        assertThat(scrape.sum("belfry_device_info", "model=ConnectX-7", "dpa=false"))
+                .isOne();
+        TROUBLED.reader().get("cxl").ok();
+        assertThat(Scrape.of(TROUBLED.admin()).sum("belfry_cxl_errors_total", "severity=non_fatal"))
+                .isEqualTo(3);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.belfry.testing;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -72,6 +73,16 @@ public record SysfsTree(Path root) {
                         "1",
                         "target0",
                         "decoder2.0");
+    }
+
+    /** A {@link #populated} tree that exists before any test starts, in the build's directory. */
+    public static SysfsTree populatedInTarget() {
+        try {
+            return new SysfsTree(Files.createTempDirectory(Tools.CHECKOUT.resolve("service/target"), "sysfs"))
+                    .populated();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private Path add(String bus, String path, String... attributes) throws IOException {

@@ -17,6 +17,7 @@ class CombiningTest {
         assertThat(new Combining(Outcome.PASSED, null, false, "mlx5_0", null, copies, List.of()).uncombined())
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.message()).contains("mlx5_0", "none of 1000 generic"));
-        assertThat(new Combining(Outcome.FAILED, "lost", false, "mlx5_0", null, copies, List.of()).uncombined()).isEmpty();
+        assertThat(new Combining(Outcome.FAILED, "lost", false, "mlx5_0", null, copies, List.of()).uncombined())
+                .isEmpty();
     }
 }
