@@ -876,7 +876,7 @@ GET /api/v1/doctor:
       findings:
       - code: file_not_read
         severity: warning
-        message: The mode of /tmp/belfry-test5824619857981316158 keeps other users' jobs from reading /var/lib/belfry/ucx/ucx.conf.
+        message: The mode of /var/lib keeps other users' jobs from reading /var/lib/belfry/ucx/ucx.conf.
         fix: Set belfry.publish.file to a file that everyone can read.
         where: {}
       simulated: true
