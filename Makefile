@@ -6,7 +6,7 @@ CROSS := $(if $(filter x86_64,$(ARCH)),cross)
 WITH_CROSS := $(if $(CROSS),-DskipAarch64=false)
 LS64 := $(filter ls64,$(PROFILE))
 
-.PHONY: run build dist packages test-clone test lint fuzz format clean bench soak
+.PHONY: run build dist packages image test-image test-clone test lint fuzz format clean bench soak
 
 run: build
 	@PROFILE=$(PROFILE) scripts/run $(ARGS)
@@ -23,6 +23,18 @@ packages:
 	@scripts/setup build $(CROSS)
 	$(MVN) --quiet -Dquick -Dmaven.test.skip -DskipTests $(WITH_CROSS) package
 	@set -e; for arch in $(ARCH) $(if $(CROSS),aarch64); do scripts/package tar $$arch; scripts/package deb $$arch; done
+
+IMAGE ?= belfry:$(shell sed -n 's/^appVersion: //p' helm/belfry/Chart.yaml)
+BASE ?= debian:bookworm-slim
+
+# For the other architecture, run make packages first, and then make image ARCH=aarch64.
+image: $(if $(filter $(shell uname -m),$(ARCH)),build)
+	@scripts/setup image
+	scripts/image $(IMAGE) $(BASE) $(ARCH)
+
+test-image: build
+	@scripts/setup image
+	scripts/test-image
 
 # Builds a fresh clone of HEAD, and runs the main job from its tarball.
 test-clone:

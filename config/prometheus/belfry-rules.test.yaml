@@ -225,3 +225,42 @@ tests:
             exp_annotations:
               summary: "rc_mlx5 on mlx5_0 of bad takes over twice the fleet's median."
               runbook: docs/runbook.md#belfrylatencyoutlier
+
+  - name: a rollout that has stopped, beside one that is paused
+    interval: 1m
+    input_series:
+      - series: 'belfry_rollout_phase{policy="training", phase="Stopped"}'
+        values: 0x5 1x20
+      - series: 'belfry_rollout_phase{policy="storage", phase="Paused"}'
+        values: 1x25
+    alert_rule_test:
+      - {alertname: BelfryRolloutStopped, eval_time: 8m, exp_alerts: []}
+      - alertname: BelfryRolloutStopped
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: training, phase: Stopped}
+            exp_annotations:
+              summary: The TransportPolicy training is Stopped, and has not reached all its nodes.
+              runbook: docs/runbook.md#belfryrolloutstopped
+
+  - name: a standby is normal, and no leader or refused writes are not
+    interval: 1m
+    input_series:
+      - series: 'belfry_controller_leader{instance="first"}'
+        values: 1x20 0x20 1x40
+      - series: 'belfry_controller_leader{instance="second"}'
+        values: 0x80
+      - series: 'belfry_controller_writes_total{instance="first", outcome="failed"}'
+        values: 0x55 1+1x25
+    alert_rule_test:
+      - {alertname: BelfryControllerStuck, eval_time: 20m, exp_alerts: []}
+      - alertname: BelfryControllerStuck
+        eval_time: 35m
+        exp_alerts:
+          - &stuck
+            exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No controller leads, or the API server refuses its writes, so rollouts may stand still.
+              runbook: docs/runbook.md#belfrycontrollerstuck
+      - {alertname: BelfryControllerStuck, eval_time: 50m, exp_alerts: []}
+      - {alertname: BelfryControllerStuck, eval_time: 75m, exp_alerts: [*stuck]}

@@ -124,3 +124,23 @@ groups:
         annotations:
           summary: "{{ $labels.transport }} on {{ $labels.device }} of {{ $labels.instance }} takes over twice the fleet's median."
           runbook: docs/runbook.md#belfrylatencyoutlier
+
+      - alert: BelfryRolloutStopped
+        expr: max by (policy, phase) (belfry_rollout_phase{phase=~"Invalid|Stopped|Reverting|Reverted|Degraded"}) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The TransportPolicy {{ $labels.policy }} is {{ $labels.phase }}, and has not reached all its nodes."
+          runbook: docs/runbook.md#belfryrolloutstopped
+
+      - alert: BelfryControllerStuck
+        expr: |
+          max(belfry_controller_leader) == 0
+          or sum(rate(belfry_controller_writes_total{outcome="failed"}[5m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: No controller leads, or the API server refuses its writes, so rollouts may stand still.
+          runbook: docs/runbook.md#belfrycontrollerstuck

@@ -103,7 +103,7 @@ prometheusRule:
   enabled: false
   additionalLabels: {}
 
-# ConfigMaps for Grafana's dashboard sidecar.
+# A ConfigMap for Grafana's dashboard sidecar.
 dashboards:
   enabled: false
   labels:

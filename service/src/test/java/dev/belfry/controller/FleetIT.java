@@ -5,8 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
+import dev.belfry.testing.Dashboard;
+import dev.belfry.testing.Docs;
 import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Pod;
+import dev.belfry.testing.Prometheus;
+import dev.belfry.testing.Scrape;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +32,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * One story on a real API server. The chart is installed, and its controller and three of its nodes run under their own
- * service accounts. node-b loses every doorbell, and node-d has no pod.
+ * service accounts. node-b loses every doorbell and serves TLS, and node-d has no pod.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FleetIT {
@@ -62,19 +66,28 @@ class FleetIT {
                                 "--create-namespace",
                                 "--set=simulate=true,nodeSelector.rdma=yes,controller.leaseSeconds=6,metrics.port="
                                         + Kubernetes.freePort(),
-                                "--set=dashboards.enabled=true",
+                                "--set=dashboards.enabled=true,api.tlsSecret=tls",
                                 "--set-json=service.properties={\"belfry.agent.handshake-timeout\": \"30s\"}")
                         .ok())
                 .contains("SIMULATED", "/var/lib/belfry-ucx-simulated");
         startController("first");
-        for (String node : List.of("node-a", "node-b", "node-c")) {
-            Pod pod = new Pod(cluster, "daemonset/belfry", node, node, directory);
-            PODS.put(node, pod);
-            pod.start(
-                    "agent",
-                    line -> line.addAll(2, node.equals("node-b") ? List.of("--fault=lost-doorbell") : List.of()));
-            startService(node);
-        }
+        // The API server's own certificate will do, since it names 127.0.0.1.
+        cluster.kubectl(
+                        "create",
+                        "secret",
+                        "tls",
+                        "tls",
+                        "--namespace",
+                        Pod.NAMESPACE,
+                        "--cert",
+                        cluster.certificate(),
+                        "--key",
+                        cluster.certificate().resolveSibling("apiserver.key"))
+                .ok();
+        startNode("node-b", "--fault=lost-doorbell");
+        upgrade("api.tlsSecret=");
+        startNode("node-a");
+        startNode("node-c");
         List.of("node-a", "node-b", "node-c").forEach(node -> PODS.get(node).ready(SERVICE));
         PODS.get("first").ready(CONTROLLER);
     }
@@ -152,8 +165,14 @@ class FleetIT {
         awaitPhase("all", "Stopped");
 
         assertThat(published("node-a")).contains("UCX_IB_MMIO_MODE=bf_post_mt");
-        assertThat(List.of(revision("node-a"), revision("node-b"), revision("node-c")))
-                .containsExactly(1, 0, 0);
+        assertThat(List.of(revision("node-a"), revision("node-c"))).containsExactly(1, 0);
+        assertThat(Api.read(PODS.get("node-b").volume("state").resolve("url"))).startsWith("https://");
+        assertThat(PODS.get("node-b")
+                        .exec(SERVICE, "belfry", "status", "--json")
+                        .json()
+                        .path("revision")
+                        .asInt())
+                .isZero();
         assertThat(assignments()).containsExactly("node-a", "node-b");
         assertThat(cluster.get("nt", "node-a")
                         .at("/status/resolved/dc_mlx5/mmioMode/0")
@@ -181,6 +200,25 @@ class FleetIT {
 
     @Test
     @Order(5)
+    void theDashboardAndTheManualMatchWhatTheControllerExports() throws IOException {
+        Api controller = PODS.get("first").port(CONTROLLER, "metrics");
+        assertThat(Scrape.of(controller).metrics().stream().filter(name -> name.startsWith("belfry_")))
+                .containsExactlyInAnyOrderElementsOf(Docs.firstColumn("rollouts.md").stream()
+                        .filter(name -> name.matches("belfry_(rollout|controller)_.*"))
+                        .toList());
+
+        List<Dashboard.Query> queries = Dashboard.all().stream()
+                .flatMap(dashboard -> dashboard.queries("node-a").stream())
+                .filter(query -> query.row().equals("Rollouts"))
+                .toList();
+        try (Prometheus prometheus =
+                Prometheus.start(Files.createDirectory(directory.resolve("prometheus")), controller.url())) {
+            eventually(() -> assertThat(queries).hasSize(3).allMatch(query -> query.answers(prometheus)));
+        }
+    }
+
+    @Test
+    @Order(6)
     void revertingPutsTheChangedNodeBack() {
         cluster.kubectl("patch", "tp", "all", "--type=merge", "--patch={\"spec\": {\"revertOnFailure\": true}}")
                 .ok();
@@ -191,7 +229,7 @@ class FleetIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void deletingAPolicyLetsItsNodesGo() {
         cluster.kubectl("delete", "tp", "all").ok();
         awaitState("node-a", "Unmanaged");
@@ -200,7 +238,7 @@ class FleetIT {
     }
 
     @Test
-    @Order(7)
+    @Order(8)
     void aSuccessorNeitherRepeatsNorSkipsANode() throws IOException {
         startController("second");
         label("node-a", "pool=good");
@@ -230,7 +268,7 @@ class FleetIT {
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void aSilentNodeTimesOutAndTwoPoliciesConflict() {
         label("node-c", "rack=2");
         label("node-d", "rack=2");
@@ -248,7 +286,7 @@ class FleetIT {
     }
 
     @Test
-    @Order(9)
+    @Order(10)
     void withTheApiServerAwayARestartedNodeKeepsItsSettingsAndItsHold() throws IOException {
         cluster.killApiServer();
         Pod pod = PODS.get("node-c");
@@ -273,19 +311,11 @@ class FleetIT {
     }
 
     @Test
-    @Order(10)
+    @Order(11)
     void anUpgradeKeepsTheTokensAndAnUninstallKeepsThePolicies() {
         JsonNode tokens = cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
                 .path("data");
-        cluster.helm(
-                        "upgrade",
-                        "belfry",
-                        Kubernetes.CHART,
-                        "--namespace",
-                        Pod.NAMESPACE,
-                        "--reuse-values",
-                        "--set=simulate=false,api.tlsSecret=tls")
-                .ok();
+        upgrade("simulate=false");
 
         assertThat(tokens.size()).isEqualTo(2);
         assertThat(cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
@@ -305,6 +335,24 @@ class FleetIT {
 
     private static void startController(String name) throws IOException {
         PODS.put(name, new Pod(cluster, "deployment/belfry-controller", name, "login", directory).start(CONTROLLER));
+    }
+
+    private static void startNode(String node, String... faults) throws IOException {
+        PODS.put(node, new Pod(cluster, "daemonset/belfry", node, node, directory));
+        PODS.get(node).start("agent", line -> line.addAll(2, List.of(faults)));
+        startService(node);
+    }
+
+    private static void upgrade(String values) {
+        cluster.helm(
+                        "upgrade",
+                        "belfry",
+                        Kubernetes.CHART,
+                        "--namespace",
+                        Pod.NAMESPACE,
+                        "--reset-then-reuse-values",
+                        "--set=" + values)
+                .ok();
     }
 
     /** These pods share one loopback, so the API's port alone cannot be the chart's. */

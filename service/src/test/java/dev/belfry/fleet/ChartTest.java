@@ -7,6 +7,7 @@ import dev.belfry.settings.MmioMode;
 import dev.belfry.settings.Transport;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
+import dev.belfry.testing.Dashboard;
 import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Tools;
 import dev.belfry.text.Json;
@@ -112,6 +113,23 @@ class ChartTest {
     }
 
     @Test
+    void aPackagedChartCarriesTheDashboardsAndRulesOfConfig() throws IOException {
+        Path packages = home.resolve("packages");
+        helm("package", Kubernetes.CHART, "--destination", packages).ok();
+        List<JsonNode> objects = render(
+                packages.toFile().listFiles()[0].toPath(), "--set=dashboards.enabled=true,prometheusRule.enabled=true");
+
+        JsonNode rules = Json.MAPPER.valueToTree(
+                new Yaml().load(Api.read(Tools.CHECKOUT.resolve("config/prometheus/belfry-rules.yaml"))));
+        assertThat(only(objects, "PrometheusRule").path("spec")).isEqualTo(rules);
+        JsonNode map = only(objects, "ConfigMap");
+        assertThat(map.at("/metadata/labels/grafana_dashboard").asString()).isEqualTo("1");
+        assertThat(map.path("data").valueStream().map(text -> Json.MAPPER.readTree(text.asString())))
+                .containsExactlyInAnyOrderElementsOf(
+                        Dashboard.all().stream().map(Dashboard::json).toList());
+    }
+
+    @Test
     void theCrdsAcceptEveryModeAndStateThatTheCodeHas() {
         String policies = Api.read(Kubernetes.CHART.resolve("crds/transportpolicies.yaml"));
         String nodes = Api.read(Kubernetes.CHART.resolve("crds/nodetransports.yaml"));
@@ -131,8 +149,12 @@ class ChartTest {
     }
 
     private static List<JsonNode> render(String... options) {
+        return render(Kubernetes.CHART, options);
+    }
+
+    private static List<JsonNode> render(Path chart, String... options) {
         List<JsonNode> objects = new ArrayList<>();
-        String text = helm(Stream.concat(Stream.of("template", "belfry", Kubernetes.CHART), Stream.of(options))
+        String text = helm(Stream.concat(Stream.of("template", "belfry", chart), Stream.of(options))
                         .toArray())
                 .ok();
         new Yaml().loadAll(text).forEach(object -> objects.add(Json.MAPPER.valueToTree(object)));

@@ -72,6 +72,8 @@ class MonitoringTest {
         // The healthy node has no findings to list, and no CXL device.
         Set<String> ofTrouble = Set.of("Findings", "CXL errors");
         unanswered.removeIf(query -> ofTrouble.contains(query.title()));
+        // FleetIT has the controller that answers these.
+        unanswered.removeIf(query -> query.row().equals("Rollouts"));
         Dashboard.all()
                 .forEach(dashboard -> dashboard.queries(instance(TROUBLED)).stream()
                         .filter(query -> ofTrouble.contains(query.title()))
@@ -114,6 +116,7 @@ class MonitoringTest {
                                 .flatMap(each -> Scrape.of(each.admin()).metrics().stream())
                                 .distinct())
                         .containsExactlyInAnyOrderElementsOf(listed));
+        listed.addAll(Docs.firstColumn("rollouts.md"));
         assertThat(Pattern.compile("(belfry_\\w+?)(?:_sum|_count)?\\b")
                         .matcher(Api.read(Tools.CHECKOUT.resolve("config/prometheus/belfry-rules.yaml")))
                         .results()
