@@ -68,8 +68,14 @@ final class HelpCommand extends ShellCommand {
     private static int list(List<ShellCommand> commands, Output out) {
         out.json(Map.of("commands", commands.stream().map(HelpCommand::json).toList()));
         Table table = new Table();
-        commands.forEach(command -> table.row("", Style.BOLD.of(command.name()), command.summary()));
-        out.gap();
+        for (Commands.Section section : Commands.SECTIONS) {
+            List<ShellCommand> listed =
+                    section.commands().stream().filter(commands::contains).toList();
+            if (!listed.isEmpty()) {
+                table.row().row(Style.BOLD.of(section.title()));
+                listed.forEach(command -> table.row("  " + command.name(), command.summary()));
+            }
+        }
         out.table(table);
         out.gap();
         out.line("belfry help COMMAND gives its options and examples.");

@@ -56,7 +56,7 @@ final class TuneCommand extends RunCommand {
             } else {
                 out.table(table(
                         transport.candidates(), tuning.objective() == Objective.LATENCY ? Units::nanos : Units::rate));
-                out.line(transport.conclusion());
+                out.line(transport.transport(), ": ", transport.conclusion());
             }
         }
         out.gap();
