@@ -24,6 +24,8 @@ final class ConfLint {
     private static final Pattern SCOPE =
             Pattern.compile("(?i)\\s*(?:ucx_)?(?:rc|dc|ud|gga)(?:_mlx5|_x|_gda|_verbs)?\\s*");
 
+    private static final Pattern UCX_NAME = Pattern.compile("(?s)UCX_.*|[A-Z]+_UCX_\\w+");
+
     private final ConfFile file;
     private final Dialect dialect;
     private final boolean judgesModes;
@@ -79,7 +81,7 @@ final class ConfLint {
     }
 
     private void checkTail(ConfLine line) {
-        if (lastCut != line.number()) {
+        if (lastCut != line.number() || chokes(line)) {
             lastCut = line.number();
             report(
                     line,
@@ -136,10 +138,10 @@ final class ConfLint {
 
     /** A name that is not in the file's own vocabulary at all. */
     private static Optional<Finding> notUcx(String name) {
-        if (name.startsWith("UCX_") || name.matches("[A-Z]+_UCX_\\w+")) {
+        if (UCX_NAME.matcher(name).matches()) {
             return Optional.empty();
         }
-        String words = name.replaceAll("[-_\\s]+", " ");
+        String words = name.replace('-', ' ').replace('_', ' ');
         return Optional.of(Host.FILTERS.stream()
                 .filter(words::equalsIgnoreCase)
                 .findFirst()
@@ -206,15 +208,20 @@ final class ConfLint {
                 .ifPresent(fix -> notes.add(Finding.warning("bad_value", name + " matches no host.", fix), at(line)));
     }
 
-    /** A line that UCX misreads: an error if that gives one of Belfry's keys a value that fails a transport. */
+    /** A line that UCX misreads. */
     private void report(ConfLine line, String message, String fix) {
+        notes.add(new Finding(
+                "malformed_line", chokes(line) ? Severity.ERROR : Severity.WARNING, message, fix, at(line)));
+    }
+
+    /** Whether it gives one of Belfry's keys a value that fails a transport. */
+    private boolean chokes(ConfLine line) {
         Assignment result = Assignment.inFile(line.name(), line.value(), file.path(), line.number());
-        boolean chokes = judgesModes
+        return judgesModes
                 && line.assigns()
                 && Variable.named(line.name())
                         .filter(variable -> dialect.rejects(variable, result))
                         .isPresent();
-        notes.add(new Finding("malformed_line", chokes ? Severity.ERROR : Severity.WARNING, message, fix, at(line)));
     }
 
     private Where at(ConfLine line) {

@@ -17,7 +17,7 @@ public enum FileKind implements Word {
     private static final Pattern CONF_ONLY = Pattern.compile(
             "(?m)^(?:\\[[^\\s\\]][^\\]\\n]*+]\\h*+$|CPU (?:vendor|model)|Product name|;|UCX_\\w++\\h*+:)");
     private static final Pattern SHELL_ONLY = Pattern.compile(
-            "(?mi)^\\h*+(?:export|setenv|declare|env)\\h|\\\\\\h*+$|^[^#\\n]*?\\S[\\h,=]UCX_[\\w{},]++[= ]|^UCX_[\\w{},]++=\\S++\\h++[\\w./]|^UCX_\\w*+\\{");
+            "(?mi)^\\h*+(?:export|setenv|declare|env)\\h|\\\\\\h*+$|^[^#\\n]*?\\S[\\h,=]UCX_[\\w{},]{1,80}+[= ]|^UCX_[\\w{},]++=\\S++\\h++[\\w./]|^UCX_\\w*+\\{");
 
     /** By its name, or failing that by what only one kind of file has. */
     public static FileKind of(String name, byte[] bytes) {

@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reports, with the line and a fix, what UCX would ignore (a warning) or choke on (an error). */
 public final class Lint {
@@ -63,8 +65,10 @@ public final class Lint {
         encoding(bytes)
                 .or(() -> windows(bytes, kind))
                 .ifPresent(finding -> notes.add(finding, Where.NODE.inFile(name).atLine(1)));
+        String text = TypedText.decode(bytes);
+        brokenJoins(name, text).forEach(notes::add);
         Map<String, Assignment> earlier = new HashMap<>();
-        for (Mention mention : ShellVariables.find(name, TypedText.decode(bytes), kind)) {
+        for (Mention mention : ShellVariables.find(name, text, kind)) {
             Assignment line = mention.assignment();
             Optional<Variable> variable = Variable.named(line.name());
             Names.check(line.name()).ifPresent(finding -> notes.add(finding, line.where()));
@@ -85,6 +89,18 @@ public final class Lint {
             }
         }
         return notes.list();
+    }
+
+    private static Stream<Finding> brokenJoins(String name, String text) {
+        List<String> lines = text.lines().toList();
+        Finding finding = Finding.warning(
+                "malformed_line", "A blank follows the backslash, so the command ends here.", "Remove the blank.");
+        return IntStream.range(0, lines.size())
+                .filter(at ->
+                        lines.get(at).contains("UCX_") && !lines.get(at).strip().startsWith("#"))
+                .filter(at ->
+                        lines.get(at).strip().endsWith("\\") && !lines.get(at).endsWith("\\"))
+                .mapToObj(at -> finding.at(Where.NODE.inFile(name).atLine(at + 1)));
     }
 
     static Finding replaces(Assignment later, Assignment earlier) {

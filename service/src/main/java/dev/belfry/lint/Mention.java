@@ -17,6 +17,8 @@ record Mention(Assignment assignment, @Nullable Doubt doubt) {
         COMPUTED,
         /** It is inside an if, a case or a loop. */
         CONDITIONAL,
+        /** It is inside a longer string, which may become a command. */
+        NESTED,
         /** It is a shell variable, which the job does not inherit. */
         NOT_EXPORTED,
         /** It has blanks around its equals sign, or has none, so a shell does not see an assignment. */
@@ -41,6 +43,11 @@ record Mention(Assignment assignment, @Nullable Doubt doubt) {
                                 "not_evaluated",
                                 name + " is set only under a condition.",
                                 "Check that the condition holds for the jobs that you mean.");
+                    case NESTED ->
+                        Finding.info(
+                                "not_evaluated",
+                                name + " is set inside a longer string.",
+                                "Check that the string ends up on the job's command line.");
                     case NOT_EXPORTED ->
                         Finding.warning(
                                 "not_exported",

@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 
 /** Names that look like one of UCX's, and do nothing. */
 final class Names {
-    private static final Pattern ABOUT_MODES = Pattern.compile("(?i)MMIO|BF_?COPY|UCX.*(?:M+I+O_MODE|MMOI|BF_?MODE)");
+    private static final Pattern ABOUT_MODES =
+            Pattern.compile("(?i)MMIO|BF_?COPY|UCX\\w{0,20}(?:MI{1,2}O_MODE|MMOI|BF_?MODE)");
     private static final Pattern EXPORTED = Pattern.compile("(?i)(?:export|setenv|set|declare -x)\\s+(\\S+)");
 
     /** The prefix that people mean by one that UCX does not read. */

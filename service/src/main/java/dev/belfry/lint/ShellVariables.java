@@ -28,6 +28,8 @@ final class ShellVariables {
     private static final Set<String> TWO_WORDS = Set.of("setenv", "-genv", "-env", "-gx");
 
     private static final Pattern BRACES = Pattern.compile("(\\w*+)\\{([\\w,]{1,100})}(\\w*+)");
+    private static final Pattern NESTED =
+            Pattern.compile("(?<=^|[\\s=])(UCX_\\w{1,10}_(?:MMIO|BF_COPY)_MODE)=([^\\s,;]*+)");
     private static final Pattern NAME = Pattern.compile("[^\\s=/$-]{1,200}");
 
     private final String file;
@@ -74,7 +76,8 @@ final class ShellVariables {
                 command.stream().dropWhile(word -> GLUE.contains(word.text())).toList();
         String first = words.isEmpty() ? "" : words.get(0).text();
         depth = Math.max(0, depth + (OPENS.contains(first) ? 1 : CLOSES.contains(first) ? -1 : 0));
-        if (first.equals("set") && words.stream().anyMatch(word -> word.text().matches("-\\w*a\\w*|allexport"))) {
+        if (first.equals("set")
+                && words.stream().anyMatch(word -> word.text().matches("-[a-z]{0,8}a[a-z]{0,8}|allexport"))) {
             exportsAll = true;
         } else if (first.equals("unset") || first.equals("unsetenv")) {
             words.forEach(word -> unsetAfter.put(word.text(), mentions.size()));
@@ -93,6 +96,17 @@ final class ShellVariables {
         ShellWords.Token next = at + 1 < words.size() ? words.get(at + 1) : null;
         if (before.equals("--export") || word.text().startsWith("--export=")) {
             Stream.of(word.text().replaceFirst("^--export=", "").split(",")).forEach(pair -> pair(pair, word, true));
+        } else if (isNested(word.text(), before)) {
+            NESTED.matcher(word.text())
+                    .results()
+                    .forEach(found -> add(
+                            found.group(1),
+                            new ShellWords.Token(
+                                    found.group(2).replaceAll("[\"']", ""),
+                                    word.line(),
+                                    found.group(2).contains("$")),
+                            word.line(),
+                            Mention.Doubt.NESTED));
         } else if (word.text().endsWith("=") && next != null && !next.text().contains("=") && at + 2 == words.size()) {
             add(word.text().substring(0, word.text().length() - 1), next, word.line(), Mention.Doubt.SPACED);
         } else if (word.text().contains("=")) {
@@ -112,6 +126,12 @@ final class ShellVariables {
         } else if (words.get(0).text().equals("export") || before.equals("-x")) {
             exported.add(word.text());
         }
+    }
+
+    /** As in {@code sh -c "NAME=db ./app"} or {@code OPTIONS="-x NAME=db"}. */
+    private static boolean isNested(String word, String before) {
+        Matcher nested = NESTED.matcher(word);
+        return !word.startsWith("--env=") && nested.find() && (nested.start() > 0 || before.matches("-l?c"));
     }
 
     private void pair(String pair, ShellWords.Token word, boolean exports) {

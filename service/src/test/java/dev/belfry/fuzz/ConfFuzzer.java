@@ -1,5 +1,6 @@
 package dev.belfry.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.effective.ThreadMode;
@@ -21,6 +22,11 @@ public final class ConfFuzzer {
     private static final Node NODE = Nodes.of(Nodes.X86, 256, true);
 
     private ConfFuzzer() {}
+
+    /** Loads the classes before Jazzer starts to time an input. */
+    public static void fuzzerInitialize() {
+        fuzzerTestOneInput("UCX_IB_MMIO_MODE=db".getBytes(UTF_8));
+    }
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         Host host = new Host("Nvidia", "Grace", "GH200 [rev 2]");

@@ -17,6 +17,11 @@ import java.util.List;
 public final class ImportFuzzer {
     private ImportFuzzer() {}
 
+    /** Loads the classes before Jazzer starts to time an input. */
+    public static void fuzzerInitialize() {
+        fuzzerTestOneInput("UCX_IB_MMIO_MODE=db".getBytes(UTF_8));
+    }
+
     public static void fuzzerTestOneInput(byte[] bytes) {
         for (FileKind kind : List.of(FileKind.of("-", bytes), FileKind.SCRIPT)) {
             Imported imported;

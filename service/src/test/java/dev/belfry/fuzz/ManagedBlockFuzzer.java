@@ -1,5 +1,6 @@
 package dev.belfry.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.publish.ManagedBlock;
@@ -19,6 +20,11 @@ public final class ManagedBlockFuzzer {
     private static final Settings SETTINGS = Nodes.settings("{mmioMode: db, transports: {ud_mlx5: {mmioMode: auto}}}");
 
     private ManagedBlockFuzzer() {}
+
+    /** Loads the classes before Jazzer starts to time an input. */
+    public static void fuzzerInitialize() {
+        fuzzerTestOneInput("UCX_IB_MMIO_MODE=db".getBytes(UTF_8));
+    }
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         byte[] published = ManagedBlock.with(bytes, SETTINGS);

@@ -2,6 +2,7 @@ package dev.belfry.lint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -45,6 +46,7 @@ class ImportedTest {
             ucx.env  | UCX_IB_MMIO_MODE= db
             job.sh   | #!/bin/sh~export A=1 UCX_IB_MMIO_MODE="db"; ./app
             job.sh   | export UCX_RC_MMIO_MODE=auto~unset UCX_RC_MMIO_MODE~declare -x UCX_IB_MMIO_MODE=db
+            job.sh   | OPTIONS="-np 2 -x UCX_IB_MMIO_MODE=db"~mpirun $OPTIONS ./app
             job.csh  | setenv UCX_IB_MMIO_MODE db
             -        | $ UCX_TLS=rc \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
             -        | srun --export=ALL,UCX_IB_MMIO_MODE=db ./app
@@ -100,6 +102,14 @@ class ImportedTest {
 
         assertThat(finding.message()).contains(cause);
         assertThat(finding.where()).extracting(Where::file, Where::line).containsExactly(name, line);
+    }
+
+    /** A pattern that backtracks would take hours over these, and so never end. */
+    @ParameterizedTest
+    @ValueSource(strings = {"UCX", "M", ",UCX_"})
+    void aMebibyteOnOneLineIsRefused(String unit) {
+        assertThatThrownBy(() -> read("-", "UCX_" + unit.repeat(1_000_000 / unit.length())))
+                .isInstanceOf(Refusal.class);
     }
 
     /** In {@code text}, ~ is a newline and ^ a carriage return. */

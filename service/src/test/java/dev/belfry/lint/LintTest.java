@@ -46,6 +46,8 @@ class LintTest {
             job.sh   | mpirun -np 2 \\~ -x UCX_IB_MMIO_MODE=bf ./app | 2 error bad_value           | Did you mean bf_post
             job.sh   | #SBATCH --export=ALL,UCX_IB_MMIO_MODE=x       | 1 error bad_value           | Accepted
             job.sh   | export UCX_IB_MMIO_MODE="db "                 | 1 error bad_value           | white space
+            job.sh   | UCX_IB_MMIO_MODE=db \\ ~./app                 | 1 warning malformed_line    | Remove the blank
+            job.sh   | OPTIONS="-np 2 -x UCX_UD_MMIO_MODE=db"        | 1 warning unknown_key       | UCX_UD_MLX5_MMIO_MODE
             job.env  | UCX_IB_MMIO_MODE=db~UCX_IB_MMIO_MODE=auto     | 2 warning shadowed          | Keep one
             """)
     void eachMistakeGetsItsLineAndAFix(String name, String text, String expected, String fix) {
@@ -62,6 +64,7 @@ class LintTest {
             job.sh   | set -a~UCX_IB_MMIO_MODE=db~UCX_HOME=/opt/ucx
             job.sh   | echo UCX_IB_MMIO_MODE=junk; UCX_IB_MMIO_MODE=db ./app
             job.sh   | cat <<EOF~don't UCX_IB_MMIO_MODE=junk~EOF~export UCX_TLS="rc,$more"
+            job.sh   | srun bash -c "UCX_IB_MMIO_MODE=db ./app"
             job.env  | UCX_IB_MMIO_MODE="db"
             """)
     void whatWorksIsLeftAlone(String name, String text) {
