@@ -40,6 +40,14 @@ set_source_files_properties(device/hooks.c device/paths.c
                             PROPERTIES COMPILE_OPTIONS -U_FORTIFY_SOURCE)
 set_target_properties(belfry-softnic PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(belfry-softnic PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# device/hooks.c exports two functions under the version that libmlx5 asks libc for.
+set(glibc_base_x86_64 GLIBC_2.2.5)
+set(glibc_base_aarch64 GLIBC_2.17)
+set(glibc_base ${glibc_base_${CMAKE_SYSTEM_PROCESSOR}})
+file(CONFIGURE OUTPUT versions.map CONTENT "${glibc_base} { local: hooked_*; };\n")
+target_compile_definitions(belfry-softnic PRIVATE GLIBC_BASE_VERSION="${glibc_base}")
+target_link_options(belfry-softnic PRIVATE
+                    "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map")
 # Binding at load time keeps the dynamic linker out of the signal handler.
 target_link_options(belfry-softnic PRIVATE LINKER:-z,now)
 

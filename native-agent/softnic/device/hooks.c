@@ -81,7 +81,14 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
     return error == 0 ? 0 : fail_with(error);
 }
 
-EXPORT void *mmap(void *hint, size_t length, int protection, int flags, int fd, off_t offset)
+/* UCX finds mmap and munmap with dlsym, and overwrites their first instructions. Exported under a
+ * version that is not the default, ours are what libmlx5 is bound to, yet dlsym finds libc's. */
+__asm__(".symver hooked_mmap, mmap@" GLIBC_BASE_VERSION "\n"
+        ".symver hooked_munmap, munmap@" GLIBC_BASE_VERSION);
+EXPORT __typeof__(mmap) hooked_mmap;
+EXPORT __typeof__(munmap) hooked_munmap;
+
+void *hooked_mmap(void *hint, size_t length, int protection, int flags, int fd, off_t offset)
 {
     struct context *context = (flags & MAP_ANONYMOUS) == 0 ? enter(fd) : NULL;
     if (context == NULL) {
@@ -96,10 +103,10 @@ EXPORT void *mmap(void *hint, size_t length, int protection, int flags, int fd, 
 
 EXPORT void *mmap64(void *hint, size_t length, int protection, int flags, int fd, off64_t offset)
 {
-    return mmap(hint, length, protection, flags, fd, offset);
+    return hooked_mmap(hint, length, protection, flags, fd, offset);
 }
 
-EXPORT int munmap(void *address, size_t length)
+int hooked_munmap(void *address, size_t length)
 {
     if (uar_covers(address)) {
         size_t offset = 0;

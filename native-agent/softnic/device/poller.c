@@ -11,6 +11,9 @@
 
 enum {
     POSTS_BEFORE_POLLING = 8,
+    /* Polling gains nothing while the poster has no CPU of its own, so it is then tried less. */
+    MAX_BACK_OFF = 5,
+    FRUITFUL_SIGHTINGS = 2,
     POLL_IDLE_NS = 200000,
     NAP_NS = 50000,
     TICK_NS = 500000,
@@ -26,6 +29,7 @@ static struct poller {
     bool started;
     bool traps_unusable;
     unsigned pollable_posts;
+    unsigned back_off;
     unsigned ticks_left;
     bool stored;
     unsigned quiet_spells;
@@ -117,9 +121,11 @@ static void poll_while_busy(void)
     open_pages(true);
     softnic_unlock_state();
     uint64_t last_post_ns = now_ns();
+    uint64_t sightings = 0;
     for (;;) {
         enum sighting sighting = scan();
         uint64_t now = now_ns();
+        sightings += sighting != SAW_NOTHING;
         last_post_ns = sighting == SAW_NOTHING ? last_post_ns : now;
         if (sighting == SAW_NOP || softnic_lock_wanted() || (now - last_post_ns > POLL_IDLE_NS)) {
             break;
@@ -129,6 +135,13 @@ static void poll_while_busy(void)
     scan();
     softnic_lock_state();
     poller.pollable_posts = 0;
+    poller.back_off =
+        sightings >= FRUITFUL_SIGHTINGS ? 0 : poller.back_off + (poller.back_off < MAX_BACK_OFF);
+}
+
+static bool polling_is_due(void)
+{
+    return poller.pollable_posts >= (unsigned)POSTS_BEFORE_POLLING << poller.back_off;
 }
 
 static uint64_t cpu_time_ns(void)
@@ -177,7 +190,7 @@ static void *run(void *unused)
             softnic_unlock_state();
             scan();
             softnic_lock_state();
-        } else if (poller.pollable_posts >= POSTS_BEFORE_POLLING) {
+        } else if (polling_is_due()) {
             poll_while_busy();
         }
         if (poller.ticks_left > 0) {
@@ -230,7 +243,7 @@ void poller_note_store(void)
 void poller_note_post(bool pollable)
 {
     poller.pollable_posts = pollable && !simulation.config.strict ? poller.pollable_posts + 1 : 0;
-    if (poller.pollable_posts >= POSTS_BEFORE_POLLING) {
+    if (polling_is_due()) {
         softnic_wake();
     }
 }

@@ -63,7 +63,7 @@ softnic_test(faults NEEDS ibv_devinfo COMMAND softnic-faults)
 softnic_test(launcher NEEDS ibv_devinfo COMMAND softnic-launcher)
 softnic_test(pingpong NEEDS ibv_rc_pingpong COMMAND softnic-peers pingpong_*)
 softnic_test(perftest NEEDS ib_write_bw COMMAND softnic-peers perftest_*)
-softnic_test(ucx NEEDS "${BELFRY_UCX}/bin/ucx_perftest"
+softnic_test(ucx NEEDS ucx_info "${BELFRY_UCX}/bin/ucx_perftest"
              ENVIRONMENT "UCX_PERFTEST=${BELFRY_UCX}/bin/ucx_perftest" COMMAND softnic-peers ucx_*)
 
 if(BELFRY_AARCH64_TREE)

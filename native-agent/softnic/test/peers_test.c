@@ -97,6 +97,12 @@ TEST(ucx_runs_by_polling_and_without_blueflame)
     assert_int_equal(reported("totals.blueflamePosts"), 0);
 }
 
+/* Debian's UCX is linked in an order that makes it patch whichever mmap dlsym finds first. */
+TEST(ucx_of_the_distribution_lists_the_mlx5_transports)
+{
+    expect(0, "Transport: rc_mlx5", "UCX_MODULES=ib exec \"$SIMULATE\" -- ucx_info -d -t rc_mlx5");
+}
+
 TEST(ucx_runs_between_two_processes)
 {
     run_pair("--strict",
@@ -113,6 +119,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(perftest_writes_reads_sends_and_does_atomics_on_rc_and_dc),
         cmocka_unit_test(ucx_runs_on_each_transport_with_the_stores_that_its_mode_implies),
         cmocka_unit_test(ucx_runs_by_polling_and_without_blueflame),
+        cmocka_unit_test(ucx_of_the_distribution_lists_the_mlx5_transports),
         cmocka_unit_test(ucx_runs_between_two_processes),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
