@@ -4,6 +4,10 @@ server:
   max-http-request-header-size: 16KB
   tomcat:
     connection-timeout: 20s
+    # Each has 72 KB of buffers, and together they must fit the heap.
+    max-connections: 1024
+    # It would wake to expire sessions, and there are none.
+    background-processor-delay: 0
     threads:
       min-spare: 2
 
@@ -25,7 +29,6 @@ management:
   metrics.enable:
     all: false
     belfry: true
-    jvm.memory.used: true
     process.start.time: true
   observations.enable.all: false
 

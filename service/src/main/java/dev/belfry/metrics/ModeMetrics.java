@@ -15,18 +15,14 @@ import dev.belfry.revisions.Revision;
 import dev.belfry.revisions.Revisions;
 import dev.belfry.state.Simulation;
 import dev.belfry.status.StandingFindings;
-import io.prometheus.metrics.model.registry.MultiCollector;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The revision in force, the node as last seen, and what the one resolves to on the other. */
 @Component
-class ModeMetrics implements MultiCollector {
+class ModeMetrics implements ScrapePart {
     private static final Family REVISION = new Family(GAUGE, "belfry_revision", "The revision in force, or 0 for none");
     private static final Family APPLIED =
             new Family(GAUGE, "belfry_revision_timestamp_seconds", "When the revision went live");
@@ -51,43 +47,40 @@ class ModeMetrics implements MultiCollector {
     private final Resolvers resolvers;
     private final StandingFindings standing;
     private final Simulation simulation;
-    private volatile @Nullable Resolution last;
+    /** Resolving reads the node's ucx.conf files, so it is done again only when one of these changes. */
+    private List<Object> causes = List.of();
 
-    /** Resolving reads the node's ucx.conf files, so it is done again only when one of its {@code causes} changes. */
-    private record Resolution(List<Object> causes, MetricSnapshots snapshots) {}
+    private byte[] text = new byte[0];
 
     ModeMetrics(
             Revisions revisions,
             Platform platform,
             Resolvers resolvers,
             StandingFindings standing,
-            Simulation simulation,
-            PrometheusRegistry registry) {
+            Simulation simulation) {
         this.revisions = revisions;
         this.platform = platform;
         this.resolvers = resolvers;
         this.standing = standing;
         this.simulation = simulation;
-        registry.register(this);
     }
 
     @Override
-    public MetricSnapshots collect() {
+    public synchronized byte[] text() {
         Revision revision = revisions.current();
         Optional<Node> node = platform.lastKnown();
-        Resolution known = last;
-        List<Object> causes = List.of(revision.revision(), node, standing.reports());
-        if (known == null || !known.causes().equals(causes)) {
+        List<Object> now = List.of(revision.revision(), node, standing.reports());
+        if (!now.equals(causes)) {
             Samples samples = new Samples();
             describe(revision, simulation.enabled() || node.map(Node::simulated).orElse(false), samples);
             node.ifPresent(seen -> {
                 describe(seen, samples);
                 resolve(resolvers.of(revision.settings(), seen), samples);
             });
-            known = new Resolution(causes, samples.snapshots());
-            last = known;
+            text = ScrapePart.write(samples.snapshots());
+            causes = now;
         }
-        return known.snapshots();
+        return text;
     }
 
     private static void describe(Revision revision, boolean simulated, Samples samples) {

@@ -1,63 +1,41 @@
 package dev.belfry.metrics;
 
-import static dev.belfry.metrics.Samples.Type.COUNTER;
-import static dev.belfry.metrics.Samples.Type.GAUGE;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.belfry.metrics.Samples.Family;
-import io.prometheus.metrics.model.snapshots.Labels;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Reads one device under {@code class/infiniband}. A file that is missing, fails or holds no number gives no sample. */
+/** Which files of a device under {@code class/infiniband} are exported, as what, and how each is read. */
 final class PortFiles {
     private static final int ENTRIES_MAX = 256;
-    private static final int FILE_BYTES_MAX = 64;
     private static final Pattern NAME = Pattern.compile("[\\w.:-]{1,64}");
     private static final Pattern STATE_ID = Pattern.compile("(\\d{1,2}): .*");
     private static final Pattern GIGABITS = Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?) Gb/sec.*");
     private static final double OCTETS_PER_DATA_UNIT = 4;
 
-    private static final Family STATE =
-            new Family(GAUGE, "belfry_port_state_id", "The port's state: 1 down, 2 init, 3 armed, 4 active");
-    private static final Family PHYSICAL = new Family(
-            GAUGE, "belfry_port_physical_state_id", "The link's state: 2 polling, 3 disabled, 5 up, 6 recovering");
-    private static final Family RATE =
-            new Family(GAUGE, "belfry_port_rate_bytes_per_second", "The link's signalling rate");
-    private static final Family EVENTS =
-            new Family(COUNTER, "belfry_port_events", "The port's other counters, by file name");
-    private static final Family HW_EVENTS =
-            new Family(COUNTER, "belfry_port_hw_events", "The port's hw_counters, by file name");
-    private static final Map<String, Family> TRAFFIC = Map.of(
-            "port_xmit_data",
-                    new Family(COUNTER, "belfry_port_transmitted_bytes", "Data sent by the port, for all its users"),
-            "port_rcv_data",
-                    new Family(COUNTER, "belfry_port_received_bytes", "Data received by the port, for all its users"),
-            "port_xmit_packets", new Family(COUNTER, "belfry_port_transmitted_packets", "Packets sent by the port"),
-            "port_rcv_packets", new Family(COUNTER, "belfry_port_received_packets", "Packets received by the port"),
-            "port_xmit_wait",
-                    new Family(
-                            COUNTER,
-                            "belfry_port_transmit_wait_ticks",
-                            "Ticks in which the port had data and sent none"));
+    /**
+     * One file.
+     *
+     * @param series its name and labels, in Prometheus's text format
+     * @param parser gives NaN for text that is no value
+     */
+    record Source(Path file, PortFamily family, String series, ToDoubleFunction<String> parser) {}
 
-    /** @param counter the file's name, in the families that are labelled with it */
-    record Value(Family family, String port, @Nullable String counter, double value) {
-        Labels labels(String device) {
-            return counter == null
-                    ? Labels.of("device", device, "port", port)
-                    : Labels.of("counter", counter, "device", device, "port", port);
+    record Value(Source source, double value) {
+        void write(StringBuilder text) {
+            text.append(source.series()).append(' ');
+            // Every value is whole, and a long is much quicker to print than a double.
+            (value < 0x1p63 ? text.append((long) value) : text.append(value)).append('\n');
         }
     }
 
@@ -76,66 +54,73 @@ final class PortFiles {
         }
     }
 
-    static List<Value> read(File device) {
-        List<Value> values = new ArrayList<>();
-        for (File port : entries(new File(device, "ports"))) {
-            String number = port.getName();
-            leading(STATE_ID, new File(port, "state")).ifPresent(id -> values.add(new Value(STATE, number, null, id)));
-            leading(STATE_ID, new File(port, "phys_state"))
-                    .ifPresent(id -> values.add(new Value(PHYSICAL, number, null, id)));
-            leading(GIGABITS, new File(port, "rate"))
-                    .ifPresent(rate -> values.add(new Value(RATE, number, null, rate * 1e9 / 8)));
-            for (File file : entries(new File(port, "counters"))) {
-                count(file).ifPresent(count -> values.add(counter(number, file.getName(), count)));
-            }
-            for (File file : entries(new File(port, "hw_counters"))) {
-                // lifespan is the driver's cache period in milliseconds.
-                if (!file.getName().equals("lifespan")) {
-                    count(file).ifPresent(count -> values.add(new Value(HW_EVENTS, number, file.getName(), count)));
-                }
-            }
+    /** @param lookingIn told of each directory before it is looked in */
+    static List<Source> sources(File device, Consumer<File> lookingIn) {
+        Function<File, List<File>> list = directory -> {
+            lookingIn.accept(directory);
+            return entries(directory);
+        };
+        List<Source> sources = new ArrayList<>();
+        for (File port : list.apply(new File(device, "ports"))) {
+            lookingIn.accept(port);
+            String labels = "device=\"" + device.getName() + "\",port=\"" + port.getName() + '"';
+            sources.add(source(new File(port, "state"), PortFamily.STATE, labels, text -> leading(STATE_ID, text)));
+            sources.add(source(
+                    new File(port, "phys_state"), PortFamily.PHYSICAL_STATE, labels, text -> leading(STATE_ID, text)));
+            sources.add(source(
+                    new File(port, "rate"),
+                    PortFamily.RATE,
+                    labels,
+                    text -> leading(GIGABITS, text) * 1e9 / Byte.SIZE));
+            list.apply(new File(port, "counters")).forEach(file -> sources.add(counter(file, labels)));
+            list.apply(new File(port, "hw_counters")).stream()
+                    // lifespan is the driver's cache period in milliseconds.
+                    .filter(file -> !file.getName().equals("lifespan"))
+                    .forEach(file -> sources.add(events(file, PortFamily.HW_EVENTS, labels)));
         }
-        return values;
+        return sources;
     }
 
+    /** Those whose names can be a label's value as they are. */
     static List<File> entries(File directory) {
-        List<File> entries = new ArrayList<>();
-        for (String name : requireNonNullElse(directory.list(), new String[0])) {
-            if (entries.size() < ENTRIES_MAX && NAME.matcher(name).matches()) {
-                entries.add(new File(directory, name));
-            }
-        }
-        return entries;
+        return Stream.of(requireNonNullElse(directory.list(), new String[0]))
+                .filter(NAME.asMatchPredicate())
+                .limit(ENTRIES_MAX)
+                .map(name -> new File(directory, name))
+                .toList();
     }
 
-    private static Value counter(String port, String name, double count) {
-        Family family = TRAFFIC.get(name);
-        return family == null
-                ? new Value(EVENTS, port, name, count)
-                : new Value(family, port, null, name.endsWith("_data") ? count * OCTETS_PER_DATA_UNIT : count);
+    private static Source counter(File file, String labels) {
+        ToDoubleFunction<String> octets = text -> count(text) * OCTETS_PER_DATA_UNIT;
+        return switch (file.getName()) {
+            case "port_xmit_data" -> source(file, PortFamily.SENT_BYTES, labels, octets);
+            case "port_rcv_data" -> source(file, PortFamily.RECEIVED_BYTES, labels, octets);
+            case "port_xmit_packets" -> source(file, PortFamily.SENT_PACKETS, labels, PortFiles::count);
+            case "port_rcv_packets" -> source(file, PortFamily.RECEIVED_PACKETS, labels, PortFiles::count);
+            case "port_xmit_wait" -> source(file, PortFamily.WAIT, labels, PortFiles::count);
+            default -> events(file, PortFamily.EVENTS, labels);
+        };
     }
 
-    private static Optional<Double> count(File file) {
+    private static Source events(File file, PortFamily family, String labels) {
+        return source(file, family, "counter=\"" + file.getName() + "\"," + labels, PortFiles::count);
+    }
+
+    private static Source source(File file, PortFamily family, String labels, ToDoubleFunction<String> parser) {
+        return new Source(file.toPath(), family, family.metric() + "{" + labels + "}", parser);
+    }
+
+    private static double count(String text) {
         try {
-            long count = Long.parseUnsignedLong(text(file));
-            return Optional.of(count >= 0 ? (double) count : (double) count + 0x1p64);
+            long count = Long.parseUnsignedLong(text);
+            return count >= 0 ? (double) count : (double) count + 0x1p64;
         } catch (NumberFormatException notAvailable) {
-            return Optional.empty();
+            return Double.NaN;
         }
     }
 
-    private static Optional<Double> leading(Pattern pattern, File file) {
-        Matcher matcher = pattern.matcher(text(file));
-        return matcher.matches() ? Optional.of(Double.parseDouble(matcher.group(1))) : Optional.empty();
-    }
-
-    /** One read, since sysfs gives a whole attribute at once and a second call would only find the end. */
-    private static String text(File file) {
-        try (InputStream in = new FileInputStream(file)) {
-            byte[] bytes = new byte[FILE_BYTES_MAX];
-            return new String(bytes, 0, Math.max(0, in.read(bytes)), ISO_8859_1).strip();
-        } catch (IOException unreadable) {
-            return "";
-        }
+    private static double leading(Pattern pattern, String text) {
+        Matcher matcher = pattern.matcher(text);
+        return matcher.matches() ? Double.parseDouble(matcher.group(1)) : Double.NaN;
     }
 }

@@ -1,23 +1,24 @@
 package dev.belfry.metrics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.belfry.platform.DeviceSelection;
 import dev.belfry.state.Simulation;
 import dev.belfry.state.StateDirectory;
 import dev.belfry.state.Sysfs;
-import io.prometheus.metrics.model.registry.MultiCollector;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.event.EventListener;
@@ -29,22 +30,21 @@ import org.springframework.stereotype.Component;
  * scrape takes the last values. A device that hangs loses its own samples and no other's.
  */
 @Component
-class PortMetrics implements MultiCollector, AutoCloseable {
+class PortMetrics implements ScrapePart, AutoCloseable {
     private static final int STALE_AFTER_INTERVALS = 3;
 
     private final File devices;
     private final DeviceSelection selection;
     private final Duration interval;
     private final Map<String, Reading> readings = new ConcurrentHashMap<>();
-    private final Set<String> beingRead = ConcurrentHashMap.newKeySet();
+    /** A sweep takes a reader out while it uses it, and so passes over a device in which an earlier one is stuck. */
+    private final Map<String, AtomicReference<@Nullable DeviceReader>> idle = new ConcurrentHashMap<>();
+
     private final ScheduledExecutorService timer;
     /** Grows by one thread for each device that hangs. */
     private final ExecutorService readers;
 
-    private List<Reading> exported = List.of();
-    private MetricSnapshots snapshots = MetricSnapshots.of();
-
-    private record Reading(String device, long atNs, List<PortFiles.Value> values) {}
+    private record Reading(long atNs, List<PortFiles.Value> values) {}
 
     @Autowired
     PortMetrics(
@@ -52,10 +52,8 @@ class PortMetrics implements MultiCollector, AutoCloseable {
             Simulation simulation,
             StateDirectory state,
             DeviceSelection selection,
-            PortProperties properties,
-            PrometheusRegistry registry) {
+            PortProperties properties) {
         this(sysfs.rdmaRoot(simulation, state), selection, properties.interval());
-        registry.register(this);
     }
 
     PortMetrics(Path sysfsRoot, DeviceSelection selection, Duration interval) {
@@ -81,40 +79,54 @@ class PortMetrics implements MultiCollector, AutoCloseable {
         List<File> present = PortFiles.entries(devices).stream()
                 .filter(device -> selection.selects(device.getName()) && PortFiles.isMlx5(device))
                 .toList();
-        readings.keySet().retainAll(present.stream().map(File::getName).toList());
+        List<String> names = present.stream().map(File::getName).toList();
+        readings.keySet().retainAll(names);
+        idle.keySet().stream().filter(name -> !names.contains(name)).forEach(this::forget);
         for (File device : present) {
             String name = device.getName();
-            if (beingRead.add(name)) {
+            var place = idle.computeIfAbsent(name, absent -> new AtomicReference<>(new DeviceReader(device)));
+            DeviceReader reader = place.getAndSet(null);
+            if (reader != null) {
                 try {
-                    readings.put(name, new Reading(name, System.nanoTime(), PortFiles.read(device)));
+                    readings.put(name, new Reading(System.nanoTime(), reader.read()));
                 } finally {
-                    beingRead.remove(name);
+                    place.set(reader);
                 }
             }
         }
     }
 
-    @Override
-    public synchronized MetricSnapshots collect() {
-        long oldestNs = System.nanoTime() - STALE_AFTER_INTERVALS * interval.toNanos();
-        List<Reading> fresh = readings.values().stream()
-                .filter(reading -> reading.atNs() - oldestNs > 0)
-                .toList();
-        if (!fresh.equals(exported)) {
-            Samples samples = new Samples();
-            for (Reading reading : fresh) {
-                reading.values()
-                        .forEach(each -> samples.add(each.family(), each.labels(reading.device()), each.value()));
+    /** A reader that is in use is left for a later sweep. */
+    private void forget(String name) {
+        idle.computeIfPresent(name, (same, place) -> {
+            DeviceReader reader = place.getAndSet(null);
+            if (reader == null) {
+                return place;
             }
-            snapshots = samples.snapshots();
-            exported = fresh;
+            reader.close();
+            return null;
+        });
+    }
+
+    /** Written directly, because these change between any two scrapes. */
+    @Override
+    public byte[] text() {
+        long oldestNs = System.nanoTime() - STALE_AFTER_INTERVALS * interval.toNanos();
+        Map<PortFamily, StringBuilder> families = new EnumMap<>(PortFamily.class);
+        for (Reading reading : readings.values()) {
+            if (reading.atNs() - oldestNs > 0) {
+                for (PortFiles.Value value : reading.values()) {
+                    value.write(families.computeIfAbsent(value.source().family(), PortFamily::header));
+                }
+            }
         }
-        return snapshots;
+        return String.join("", families.values()).getBytes(UTF_8);
     }
 
     @Override
     public void close() {
         timer.shutdownNow();
         readers.shutdownNow();
+        idle.keySet().forEach(this::forget);
     }
 }

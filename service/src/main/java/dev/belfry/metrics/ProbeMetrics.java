@@ -4,33 +4,44 @@ import dev.belfry.agent.Outcome;
 import dev.belfry.probe.Probe;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** The agent's own traffic, named {@code belfry_probe_} so that nobody takes it for jobs'. */
 @Component
-class ProbeMetrics {
-    private final MeterRegistry registry;
+class ProbeMetrics implements ScrapePart {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final LatencyHistograms latency =
             new LatencyHistograms("belfry_probe_latency_seconds", "Time from post to completion in probes");
-    private final Map<Tags, Double> lastRates = new ConcurrentHashMap<>();
+    private final Map<Tags, Double> lastRates = new HashMap<>();
+    /** Null once a probe has made it stale. */
+    private byte @Nullable [] text;
 
-    ProbeMetrics(MeterRegistry registry, PrometheusRegistry prometheus) {
-        this.registry = registry;
-        prometheus.register(latency);
+    ProbeMetrics() {
+        registry.getPrometheusRegistry().register(latency);
+    }
+
+    @Override
+    public synchronized byte[] text() {
+        if (text == null) {
+            text = ScrapePart.write(registry.getPrometheusRegistry().scrape());
+        }
+        return text;
     }
 
     @EventListener
-    void record(Probe probe) {
+    synchronized void record(Probe probe) {
         if (probe.outcome() == Outcome.SKIPPED) {
             return;
         }
+        text = null;
         String[] labels = {
             "device", probe.device(),
             "transport", probe.transport().word(),

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * Series that come and go with what they describe. A Micrometer meter, once made, is always exported, whereas an old
- * mode or an unreadable counter must leave no sample.
+ * mode or a finding that has cleared must leave no sample.
  */
 final class Samples {
     enum Type {

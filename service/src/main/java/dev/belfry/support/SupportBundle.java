@@ -6,6 +6,7 @@ import dev.belfry.apply.Resolvers;
 import dev.belfry.canary.Verdicts;
 import dev.belfry.doctor.Doctor;
 import dev.belfry.input.TypedText;
+import dev.belfry.metrics.ScrapeEndpoint;
 import dev.belfry.platform.Platform;
 import dev.belfry.publish.PublishedFiles;
 import dev.belfry.revisions.Revisions;
@@ -14,7 +15,6 @@ import dev.belfry.security.Tokens;
 import dev.belfry.status.StandingFindings;
 import dev.belfry.text.Json;
 import dev.belfry.text.Text;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +31,6 @@ import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -55,7 +54,7 @@ class SupportBundle {
             StandingFindings standing,
             Verdicts verdicts,
             PublishedFiles files,
-            ObjectProvider<PrometheusMeterRegistry> metrics,
+            ScrapeEndpoint metrics,
             Environment environment,
             RecentLog log,
             Tokens tokens) {
@@ -76,7 +75,7 @@ class SupportBundle {
         parts.put("ucx.conf", () -> published(files.conf()));
         parts.put("ucx.env", () -> published(files.env()));
         parts.put("properties.json", () -> properties(environment));
-        parts.put("metrics.txt", () -> metrics.getObject().scrape());
+        parts.put("metrics.txt", () -> new String(metrics.text(), UTF_8));
         parts.put("log.txt", log::text);
     }
 

@@ -1,17 +1,18 @@
 package dev.belfry.metrics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.agent.Latency;
+import dev.belfry.testing.Scrape;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LatencyHistogramsTest {
     @Test
-    void theSumIsTheAgentsAndEachSampleStaysUnderItsOwnBound() throws IOException {
+    void theSumIsTheAgentsAndEachSampleStaysUnderItsOwnBound() {
         LatencyHistograms histograms = new LatencyHistograms("took_seconds", "Time");
         List<Latency.Bucket> buckets = List.of(
                 new Latency.Bucket(256, 1),
@@ -22,7 +23,8 @@ class LatencyHistogramsTest {
         histograms.add(Labels.EMPTY, latency);
         histograms.add(Labels.EMPTY, latency);
 
-        assertThat(Snapshots.scrape(MetricSnapshots.of(histograms.collect())).series())
+        byte[] text = ScrapePart.write(MetricSnapshots.of(histograms.collect()));
+        assertThat(new Scrape(new String(text, UTF_8)).series())
                 .containsEntry("took_seconds_sum", 1.20180224)
                 .containsEntry("took_seconds_count", 1024.0)
                 .containsEntry("took_seconds_bucket{le=\"5.12E-7\"}", 2.0)

@@ -19,6 +19,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -135,6 +136,21 @@ class PortMetricsTest {
     }
 
     @Test
+    void aFileThatIsRewrittenReplacedOrAddedIsReadAgain() throws IOException {
+        put("mlx5_0/ports/1/counters/port_rcv_packets", "1000");
+        scrapeOnce(ALL, "mlx5_0");
+        String series = "belfry_port_received_packets_total" + PORT;
+        put("mlx5_0/ports/1/counters/port_rcv_packets", "2");
+        await().atMost(Duration.ofMinutes(1)).until(() -> scrape().series().equals(Map.of(series, 2.0)));
+
+        Files.delete(root.resolve("class/infiniband/mlx5_0/ports/1/counters/port_rcv_packets"));
+        put("mlx5_0/ports/1/counters/port_rcv_packets", "3");
+        put("mlx5_0/ports/1/hw_counters/out_of_buffer", "4");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Set.copyOf(scrape().series().values()).equals(Set.of(3.0, 4.0)));
+    }
+
+    @Test
     void aDeviceThatGoesAwayLeavesNoSamples() throws IOException {
         put("mlx5_0/ports/1/state", "4: ACTIVE");
         scrapeOnce(ALL, "mlx5_0");
@@ -159,8 +175,8 @@ class PortMetricsTest {
                 .until(this::scrape, scrape -> scrape.text().contains(device));
     }
 
-    private Scrape scrape() throws IOException {
-        return Snapshots.scrape(ports.collect());
+    private Scrape scrape() {
+        return new Scrape(new String(ports.text(), UTF_8));
     }
 
     private void put(String name, String value) {

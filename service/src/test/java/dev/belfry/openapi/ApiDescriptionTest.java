@@ -153,7 +153,8 @@ class ApiDescriptionTest {
         style.setWidth(120);
         String neutral = examples.toString()
                 .replace(service.stateDir().toString(), "/var/lib/belfry")
-                .replace(service.stateDir().getParent().toString(), "/var/lib").replace(sysfs.toString(), "/sys");
+                .replace(service.stateDir().getParent().toString(), "/var/lib")
+                .replace(sysfs.toString(), "/sys");
         Files.writeString(
                 Tools.CHECKOUT.resolve("service/target/api-examples.yaml"),
                 HEADER + new Yaml(style).dump(Json.MAPPER.readValue(neutral, Map.class)));
