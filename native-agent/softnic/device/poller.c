@@ -28,6 +28,8 @@ enum {
 static struct poller {
     bool started;
     bool traps_unusable;
+    bool pages_open;
+    bool polling_wanted;
     unsigned pollable_posts;
     unsigned back_off;
     unsigned ticks_left;
@@ -102,6 +104,8 @@ static enum sighting scan(void)
 
 static void open_pages(bool open)
 {
+    open |= poller.traps_unusable;
+    poller.pages_open = open;
     for (int slot = 0; slot < uar_slots_end(); slot++) {
         struct uar *uar = uar_in_slot(slot);
         if (uar != NULL &&
@@ -114,15 +118,13 @@ static void open_pages(bool open)
     }
 }
 
-/* Pages are open only in here, under the engine lock. So a trap handler or a verbs command always
- * finds them shut, and ends the polling by asking for that lock. */
+/* This holds the engine lock throughout. A trap or a verbs command ends it by asking for that. */
 static void poll_while_busy(void)
 {
-    open_pages(true);
     softnic_unlock_state();
     uint64_t last_post_ns = now_ns();
     uint64_t sightings = 0;
-    for (;;) {
+    while (poller.pages_open) {
         enum sighting sighting = scan();
         uint64_t now = now_ns();
         sightings += sighting != SAW_NOTHING;
@@ -134,14 +136,10 @@ static void poll_while_busy(void)
     open_pages(false);
     scan();
     softnic_lock_state();
+    poller.polling_wanted = false;
     poller.pollable_posts = 0;
     poller.back_off =
         sightings >= FRUITFUL_SIGHTINGS ? 0 : poller.back_off + (poller.back_off < MAX_BACK_OFF);
-}
-
-static bool polling_is_due(void)
-{
-    return poller.pollable_posts >= (unsigned)POSTS_BEFORE_POLLING << poller.back_off;
 }
 
 static uint64_t cpu_time_ns(void)
@@ -190,7 +188,7 @@ static void *run(void *unused)
             softnic_unlock_state();
             scan();
             softnic_lock_state();
-        } else if (polling_is_due()) {
+        } else if (poller.polling_wanted) {
             poll_while_busy();
         }
         if (poller.ticks_left > 0) {
@@ -205,6 +203,7 @@ static void *run(void *unused)
 bool poller_start(void)
 {
     pthread_t thread;
+    open_pages(false);
     if (!poller.started && thread_start(&thread, run, "softnic-poller")) {
         pthread_detach(thread);
         poller.started = true;
@@ -238,14 +237,19 @@ void poller_stop_trapping(void)
 void poller_note_store(void)
 {
     poller.stored = true;
+    /* The poster opens the pages itself. Were that left to the poller, the poster would by then be
+     * in its next trap, and would end the polling before it began. */
+    if (poller.pollable_posts >= (unsigned)POSTS_BEFORE_POLLING << poller.back_off &&
+        !poller.polling_wanted) {
+        poller.polling_wanted = true;
+        open_pages(true);
+        softnic_wake();
+    }
 }
 
 void poller_note_post(bool pollable)
 {
     poller.pollable_posts = pollable && !simulation.config.strict ? poller.pollable_posts + 1 : 0;
-    if (polling_is_due()) {
-        softnic_wake();
-    }
 }
 
 void poller_keep_ticking(void)

@@ -9,6 +9,7 @@
 
 struct uar;
 
+/* For each new queue pair, whose first posts will be trapped. */
 bool poller_start(void);
 
 /* Tells it of a page that has just been mapped. */

@@ -75,16 +75,20 @@ static bool cpu_has_ls64(void)
     return (getauxval(AUXV_HWCAP3) & HWCAP3_HAS_LS64) != 0;
 }
 
-static void deliver(const struct store *store)
+/* Returns false if the page has been opened since the fault, so that the store can just be rerun.
+ */
+static bool deliver(const struct store *store)
 {
     size_t offset = 0;
     softnic_lock();
     struct uar *uar = uar_at(store->address, &offset);
-    if (uar != NULL) {
-        poller_note_store();
+    bool taken = uar != NULL && (!uar->open || store->st64b);
+    if (taken) {
         blueflame_store(uar, offset, store);
+        poller_note_store();
     }
     softnic_unlock();
+    return taken;
 }
 
 /* The instruction runs again by itself, once the pages are open. */
@@ -119,8 +123,9 @@ static bool serve(int number, const siginfo_t *info, ucontext_t *cpu)
         ((uintptr_t)store.address % sizeof store.bytes != 0 || !uar_covers(store.address))) {
         trap_raise_unhandled(SIGBUS); /* as the CPU would, for such a target */
     }
-    deliver(&store);
-    decode_skip(cpu);
+    if (deliver(&store)) {
+        decode_skip(cpu);
+    }
     return true;
 }
 

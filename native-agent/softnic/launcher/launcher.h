@@ -34,6 +34,7 @@ struct workspace {
     struct ledger *ledger;
     pid_t janitor;
     int janitor_fd;
+    int lock_fd;
 };
 
 /* These say on stderr why they fail. */

@@ -10,10 +10,14 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define TEMPORARY_PREFIX "belfry-simulate-"
+#define TEMPORARY_MARK "temporary"
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
@@ -60,6 +64,52 @@ static bool start_janitor(struct workspace *workspace)
     return workspace->janitor > 0;
 }
 
+/* A launcher holds this lock on its directory from before it marks it until it ends. */
+static int lock_directory(const char *path, int flags)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | flags) != 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* Removes what is left of this user's simulations that were killed along with their janitors. */
+static void sweep(const char *parent)
+{
+    DIR *directory = opendir(parent);
+    if (directory == NULL) {
+        return;
+    }
+    for (struct dirent *entry = readdir(directory); entry != NULL; entry = readdir(directory)) {
+        char path[PATH_MAX];
+        if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0 ||
+            !text_format(path, sizeof path, "%s/%s", parent, entry->d_name)) {
+            continue;
+        }
+        int fd = lock_directory(path, LOCK_NB);
+        struct stat status;
+        /* A tree that was kept with --sysfs has no mark, whatever its name. */
+        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+            faccessat(fd, TEMPORARY_MARK, F_OK, 0) == 0) {
+            remove_tree(path, "");
+        }
+        if (fd >= 0) {
+            close(fd);
+        }
+    }
+    closedir(directory);
+}
+
+static void mark_temporary(struct workspace *workspace)
+{
+    workspace->lock_fd = lock_directory(workspace->root, 0);
+    if (workspace->lock_fd >= 0) {
+        (void)mkdirat(workspace->lock_fd, TEMPORARY_MARK, 0700);
+    }
+}
+
 static bool make_temporary(struct workspace *workspace)
 {
     /* Memory before disk, since the tree is many small files. Nothing in it is executed. */
@@ -67,11 +117,13 @@ static bool make_temporary(struct workspace *workspace)
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         char parent[PATH_MAX];
         if (parents[i] == NULL || realpath(parents[i], parent) == NULL ||
-            !text_format(workspace->root, PATH_MAX, "%s/belfry-softnic-XXXXXX", parent) ||
+            !text_format(workspace->root, PATH_MAX, "%s/" TEMPORARY_PREFIX "XXXXXX", parent) ||
             mkdtemp(workspace->root) == NULL) {
             continue;
         }
         if (start_janitor(workspace)) {
+            mark_temporary(workspace);
+            sweep(parent);
             return true;
         }
         complain("cannot start a process: %s", strerror(errno));

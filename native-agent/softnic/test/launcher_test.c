@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#define NO_LITTER "! ls -d belfry-softnic-* 2>/dev/null"
+#define NO_LITTER "! ls -d belfry-simulate-* 2>/dev/null"
 
 static struct process process;
 
@@ -62,13 +62,24 @@ TEST(killing_the_launcher_ends_the_command_and_leaves_no_litter)
 {
     process_start(&process, "exec \"$SIMULATE\" -- sh -c 'echo $$ ready; exec sleep 1000'");
     process_await_output(&process, "ready");
-    expect(0, "belfry-softnic-", "ls");
+    expect(0, "belfry-simulate-", "ls");
     kill(process.pid, SIGKILL);
     process_finish(&process);
     expect(0, "",
            "until " NO_LITTER
            " && ! grep -qs '^State:.[RSD]' /proc/%ld/status; do sleep 0.02; done",
            strtol(process.output, NULL, 10));
+}
+
+TEST(a_launch_clears_away_an_abandoned_directory_but_no_live_or_kept_one)
+{
+    process_start(&process, "exec \"$SIMULATE\" -- sh -c 'echo ready; cat; ibv_devices'");
+    process_await_output(&process, "ready");
+    expect(0, "", "cp -a belfry-simulate-* copy && mv copy belfry-simulate-abandoned");
+    expect(0, "", "\"$SIMULATE\" --sysfs belfry-simulate-kept -- true && \"$SIMULATE\" -- true");
+    process_finish(&process);
+    assert_non_null(strstr(process.output, "mlx5_0"));
+    expect(0, "", "rm -r belfry-simulate-kept && " NO_LITTER);
 }
 
 TEST(a_kept_sysfs_tree_follows_the_traffic_and_never_replaces_other_files)
@@ -126,6 +137,7 @@ int main(void)
         cmocka_unit_test(input_status_and_death_by_signal_pass_through),
         cmocka_unit_test(a_signal_to_the_launcher_reaches_the_command),
         cmocka_unit_test(killing_the_launcher_ends_the_command_and_leaves_no_litter),
+        cmocka_unit_test(a_launch_clears_away_an_abandoned_directory_but_no_live_or_kept_one),
         cmocka_unit_test(a_kept_sysfs_tree_follows_the_traffic_and_never_replaces_other_files),
         cmocka_unit_test(the_hosts_own_devices_are_hidden_and_untouched),
         cmocka_unit_test(an_installed_tree_works_from_an_awkward_path_and_names_what_it_lacks),
