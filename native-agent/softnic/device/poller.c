@@ -4,6 +4,7 @@
 #include "send_queue.h"
 #include "uar.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,8 @@ enum {
 };
 
 static struct poller {
+    pthread_t thread;
+    int avoided_cpu;
     bool started;
     bool traps_unusable;
     bool pages_open;
@@ -38,6 +41,14 @@ static struct poller {
     uint64_t quiet_since_ns;
     uint64_t quiet_since_cpu_ns;
 } poller;
+
+/* The CPUs that the program was given, before it pinned any of its threads. */
+static cpu_set_t allowed_cpus;
+
+__attribute__((constructor)) static void note_allowed_cpus(void)
+{
+    (void)sched_getaffinity(0, sizeof allowed_cpus, &allowed_cpus);
+}
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), const char *name)
 {
@@ -202,10 +213,10 @@ static void *run(void *unused)
 
 bool poller_start(void)
 {
-    pthread_t thread;
     open_pages(false);
-    if (!poller.started && thread_start(&thread, run, "softnic-poller")) {
-        pthread_detach(thread);
+    if (!poller.started && thread_start(&poller.thread, run, "softnic-poller")) {
+        pthread_detach(poller.thread);
+        poller.avoided_cpu = -1;
         poller.started = true;
     }
     return poller.started;
@@ -234,13 +245,29 @@ void poller_stop_trapping(void)
     softnic_wake();
 }
 
+/* On the poster's own CPU, the poller could only keep it from posting. */
+static bool move_poller_off_this_cpu(void)
+{
+    int cpu = sched_getcpu();
+    if (cpu >= 0 && cpu != poller.avoided_cpu) {
+        cpu_set_t others = allowed_cpus;
+        CPU_CLR((size_t)cpu, &others);
+        if (CPU_COUNT(&others) == 0) {
+            return false;
+        }
+        (void)pthread_setaffinity_np(poller.thread, sizeof others, &others);
+        poller.avoided_cpu = cpu;
+    }
+    return true;
+}
+
 void poller_note_store(void)
 {
     poller.stored = true;
     /* The poster opens the pages itself. Were that left to the poller, the poster would by then be
      * in its next trap, and would end the polling before it began. */
     if (poller.pollable_posts >= (unsigned)POSTS_BEFORE_POLLING << poller.back_off &&
-        !poller.polling_wanted) {
+        !poller.polling_wanted && move_poller_off_this_cpu()) {
         poller.polling_wanted = true;
         open_pages(true);
         softnic_wake();
