@@ -10,6 +10,6 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param publicScrape whether /actuator/prometheus answers without a token
  */
 @ConfigurationProperties("belfry.security")
-record SecurityProperties(
+public record SecurityProperties(
         @DefaultValue("") String tokenDir,
         @DefaultValue("true") boolean publicScrape) {}

@@ -73,6 +73,7 @@ class PackagesIT {
 
             Api actuator = new Api("http://127.0.0.1:" + actuatorPort, null, Map.of());
             assertThat(Scrape.of(actuator).sum("belfry_revision")).isEqualTo(2);
+            assertThat(service.admin().get("/actuator/prometheus").status()).isEqualTo(404);
             assertThat(actuator.withToken(service.admin().token()).get("config").status())
                     .isEqualTo(404);
             assertThat(Files.readString(Path.of("/proc/" + service.process().pid() + "/maps")))
