@@ -15,7 +15,14 @@
       ansible.builtin.slurp:
         src: "{{ belfry_token_file | default('/var/lib/belfry/admin.token') }}"
       register: token
+      failed_when: false
       no_log: true
+
+    # The tasks that hold the token hide their own errors.
+    - name: Stop if the token or the settings are missing
+      ansible.builtin.fail:
+        msg: "{{ token.msg | default('belfry_settings must be the full path of a file on this machine') }}"
+      when: token.content is undefined or belfry_settings | default('') is not file
 
     - name: Prove the settings, publishing nothing
       ansible.builtin.uri: &request
