@@ -16,6 +16,10 @@ foreach(source IN LISTS programs)
   target_link_libraries(agent-${program} PRIVATE test-support)
   if(name STREQUAL "umr")
     add_test(NAME agent.umr COMMAND belfry-simulate -- $<TARGET_FILE:agent-umr_test>)
+  elseif(name STREQUAL "odd_card")
+    add_test(NAME agent.odd_card
+             COMMAND belfry-simulate --devices 2 --without masked-atomics --fault
+                     lost-doorbell@mlx5_1 -- $<TARGET_FILE:agent-odd_card_test>)
   else()
     add_test(NAME agent.${name} COMMAND agent-${program})
   endif()

@@ -66,6 +66,8 @@ static void put_general_page(const struct mailbox *mailbox)
     bool dma = has(FEATURE_DMA_COPY);
     put_capability(mailbox, 0x6b, 5, dma ? LOG_MAX_DMA_COPY_BYTES : 0);
     put_capability(mailbox, 0x122, 1, 1);            /* qpc_extension */
+    put_capability(mailbox, 0x12a, 6, 4);            /* log_max_ra_req_dc */
+    put_capability(mailbox, 0x13a, 6, 4);            /* log_max_ra_res_dc */
     put_capability(mailbox, 0x153, 1, dma);          /* dma_mmo_sq */
     put_capability(mailbox, 0x1c9, 1, out_of_order); /* on DC */
     put_capability(mailbox, 0x1ca, 1, out_of_order); /* on RC */

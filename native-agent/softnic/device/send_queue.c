@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    REORDER_WINDOW = 32
+    REORDER_WINDOW = 32,
+    MAX_DC_WQE_BLOCKS = 4, /* cards report max_wqe_sz_sq_dc as 256 bytes */
 };
 
 static TAILQ_HEAD(, qp) busy_queues = TAILQ_HEAD_INITIALIZER(busy_queues);
@@ -84,7 +85,8 @@ static void read_wqe(struct qp *qp, struct wqe *wqe, const uint8_t *copy)
     }
     uint16_t available = (uint16_t)(sq->rung - sq->fetched);
     bool sound = wqe->header.index == sq->fetched && wqe->header.qpn == qp->qpn &&
-                 wqe->header.blocks <= available;
+                 wqe->header.blocks <= available &&
+                 (qp->transport != TRANSPORT_DCI || wqe->header.blocks <= MAX_DC_WQE_BLOCKS);
     wqe->operation = sound ? wqe_operation(&wqe->header) : OP_INVALID;
     wqe->header.blocks = wqe->header.blocks < available ? wqe->header.blocks : available;
 }

@@ -8,9 +8,10 @@
 
 enum {
     WQE_SIGNALLED = MLX5_WQE_CTRL_CQ_UPDATE,
-    /* A DC queue takes WQEs of up to 512 bytes, which an RDMA write of this size fills. */
-    WQE_MAX_INLINE_BYTES = 428,
-    WQE_MAX_BLOCKS = 8,
+    WQE_MAX_INLINE_BYTES = 428, /* on RC and UD, where it makes a WQE of eight blocks */
+    /* Cards take DC WQEs of 256 bytes (max_wqe_sz_sq_dc), a quarter of what other queues take.
+     * Neither libmlx5 nor the kernel checks that. This is an inline send of that size. */
+    WQE_MAX_DC_INLINE_BYTES = 188,
 };
 
 /* Memory as the posting side names it. */

@@ -1,6 +1,7 @@
 #include "device/capabilities.h"
 
 #include <infiniband/mlx5dv.h>
+#include <sys/param.h>
 
 enum {
     QUERY_HCA_CAP = 0x0100,
@@ -12,6 +13,8 @@ enum {
 
 /* Bit offsets in those pages, counted from the most significant bit of byte 0. */
 enum {
+    GENERAL_LOG_DC_READS_AS_REQUESTER = 0x12a,
+    GENERAL_LOG_DC_READS_AS_RESPONDER = 0x13a,
     GENERAL_DPA = 0x688,
     GENERAL_WAIT_ON_DATA = 0x68b,
     ATOMIC_OPERATIONS = 0x90,
@@ -74,6 +77,14 @@ static enum answer copies_by_dma(struct ibv_context *context, bool devx)
     return answer_of(attributes.max_wr_memcpy_length > 0);
 }
 
+/* The lower of the two, since the kernel holds a requester to the responder's limit. */
+static unsigned dc_reads_in_flight(const struct page *page)
+{
+    unsigned log_reads = MIN(field(page, GENERAL_LOG_DC_READS_AS_REQUESTER, 6),
+                             field(page, GENERAL_LOG_DC_READS_AS_RESPONDER, 6));
+    return 1U << MIN(log_reads, 7U);
+}
+
 /* libmlx5 reports IBV_ATOMIC_GLOB only from release 46, by this same rule. */
 static const char *atomic_scope(const struct ibv_device_attr_ex *attributes)
 {
@@ -97,6 +108,7 @@ struct capabilities capabilities_query(struct ibv_context *context,
     found.devx = read_page(context, PAGE_GENERAL, &page);
     if (found.devx) {
         const struct ibv_pci_atomic_caps *pcie = &attributes->pci_atomic_caps;
+        found.dc_reads_in_flight = dc_reads_in_flight(&page);
         found.dpa = answer_of(field(&page, GENERAL_DPA, 1));
         found.wait_on_data = answer_of(field(&page, GENERAL_WAIT_ON_DATA, 1));
         found.pcie_atomics = answer_of(pcie->fetch_add | pcie->swap | pcie->compare_swap);

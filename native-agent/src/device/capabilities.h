@@ -17,6 +17,7 @@ struct capabilities {
     /* The operand sizes of masked atomics, ORed together: 4, 8 or both. 0 without DEVX. */
     unsigned masked_atomic_bytes_rc;
     unsigned masked_atomic_bytes_dc;
+    unsigned dc_reads_in_flight; /* verbs reports only RC's limit. 0 without DEVX. */
     enum answer dma_copy;
     enum answer transpose;
     enum answer wait_on_data;

@@ -14,6 +14,12 @@ static int by_name(const void *left, const void *right)
                       (*(struct ibv_device *const *)right)->name);
 }
 
+/* A multi-plane ConnectX-8 adds a device for subnet management, such as smi0. UCX leaves it out. */
+static bool carries_traffic(struct ibv_device *handle)
+{
+    return mlx5dv_is_supported(handle) && strncmp(handle->name, "smi", strlen("smi")) != 0;
+}
+
 struct device_list device_list_get(void)
 {
     int total = 0;
@@ -27,7 +33,7 @@ struct device_list device_list_get(void)
     }
     size_t count = 0;
     for (int i = 0; i < total; i++) {
-        if (mlx5dv_is_supported(list.all[i])) {
+        if (carries_traffic(list.all[i])) {
             list.mlx5[count++] = list.all[i];
         }
     }
@@ -85,7 +91,8 @@ static bool select_port(struct device *device, uint8_t wanted, struct verdict *v
         }
         if (port_is_active(&device->port)) {
             return port_find_address(&device->port, device->context) ||
-                   SKIP(verdict, "%s port %u has no GID: its network interface has no address.",
+                   SKIP(verdict,
+                        "%s port %u has no GID: its network interface has no usable address.",
                         device->name, number);
         }
     }

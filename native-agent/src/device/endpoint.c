@@ -124,6 +124,14 @@ void endpoint_blame(const struct endpoint *endpoint, struct verdict *verdict, en
                        transport, device->name, now.number, port_state_name(&now));
         return;
     }
+    /* A UD send completes whether or not it arrives. */
+    bool undelivered = endpoint->transport == TRANSPORT_UD && finding == FINDING_PAYLOAD_MISMATCH;
+    if (device->port.limited_member && endpoint->completion_count == (undelivered ? 1 : 0)) {
+        verdict_record(verdict, FINDING_SETUP_FAILED,
+                       "%s: %s port %u cannot reach itself: it is a full member of no partition.",
+                       transport, device->name, device->port.number);
+        return;
+    }
     char what[sizeof verdict->reason];
     va_list arguments;
     va_start(arguments, format);

@@ -56,8 +56,8 @@ bool endpoint_post_receive(struct endpoint *endpoint, struct span buffer, uint64
 bool endpoint_await_receive(struct endpoint *endpoint, struct ibv_wc *receive,
                             struct verdict *verdict);
 
-/* Records a finding, with the device, transport and modes in front. If the port has gone down it
- * records that instead, since the modes are then not to blame. */
+/* Records a finding, with the device, transport and modes in front. If the port has gone down, or
+ * cannot reach itself, it records that instead, since the modes are then not to blame. */
 void endpoint_blame(const struct endpoint *endpoint, struct verdict *verdict, enum finding finding,
                     const char *format, ...) PRINTF_LIKE(4);
 #define FAIL_ON(endpoint, verdict, ...) (endpoint_blame(endpoint, verdict, __VA_ARGS__), false)

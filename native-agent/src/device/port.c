@@ -30,6 +30,21 @@ int gid_preference(const struct ibv_gid_entry *entry)
     return version + (IN6_IS_ADDR_LINKLOCAL(&address) ? 1 : 2);
 }
 
+/* A GID can be in the table while the kernel has no route for it. UCX tests each in this way. */
+static bool resolves(struct ibv_context *context, struct ibv_ah_attr address)
+{
+    struct ibv_pd *domain = ibv_alloc_pd(context);
+    if (domain == NULL) {
+        return true; /* no fault of the GID, and the run will report it */
+    }
+    struct ibv_ah *handle = ibv_create_ah(domain, &address);
+    if (handle != NULL) {
+        ibv_destroy_ah(handle);
+    }
+    ibv_dealloc_pd(domain);
+    return handle != NULL;
+}
+
 /* A RoCE table has holes, where addresses have come and gone. */
 static bool find_gid(struct port *port, struct ibv_context *context)
 {
@@ -37,31 +52,39 @@ static bool find_gid(struct port *port, struct ibv_context *context)
     int best = 0;
     for (int index = 0; index < candidates && index <= UINT8_MAX; index++) {
         struct ibv_gid_entry entry;
-        if (ibv_query_gid_ex(context, port->number, (uint32_t)index, &entry, 0) == 0 &&
-            gid_preference(&entry) > best) {
+        if (ibv_query_gid_ex(context, port->number, (uint32_t)index, &entry, 0) != 0 ||
+            gid_preference(&entry) <= best) {
+            continue;
+        }
+        struct ibv_ah_attr address = port->own_address;
+        address.is_global = 1;
+        address.grh = (struct ibv_global_route){
+            .dgid = entry.gid,
+            .sgid_index = (uint8_t)index,
+            .hop_limit = HOP_LIMIT,
+        };
+        if (resolves(context, address)) {
             best = gid_preference(&entry);
-            port->own_address.is_global = 1;
-            port->own_address.grh = (struct ibv_global_route){
-                .dgid = entry.gid,
-                .sgid_index = (uint8_t)index,
-                .hop_limit = HOP_LIMIT,
-            };
+            port->own_address = address;
         }
     }
     return best > 0;
 }
 
 /* Two limited members of a partition cannot talk, even when they are the same port. */
-static uint16_t find_pkey(const struct port *port, struct ibv_context *context)
+static void find_pkey(struct port *port, struct ibv_context *context)
 {
     for (uint16_t index = 0; index < port->attributes.pkey_tbl_len; index++) {
         __be16 pkey = 0;
-        if (ibv_query_pkey(context, port->number, index, &pkey) == 0 &&
-            be16toh(pkey) > PKEY_FULL_MEMBER) {
-            return index;
+        if (ibv_query_pkey(context, port->number, index, &pkey) != 0) {
+            continue;
+        }
+        port->limited_member = be16toh(pkey) <= PKEY_FULL_MEMBER;
+        if (!port->limited_member) {
+            port->pkey_index = index;
+            return;
         }
     }
-    return 0;
 }
 
 bool port_find_address(struct port *port, struct ibv_context *context)
@@ -70,7 +93,7 @@ bool port_find_address(struct port *port, struct ibv_context *context)
     if (port_is_ethernet(port)) {
         return find_gid(port, context);
     }
-    port->pkey_index = find_pkey(port, context);
+    find_pkey(port, context);
     port->own_address.dlid = port->attributes.lid;
     return (port->attributes.flags & IBV_QPF_GRH_REQUIRED) == 0 || find_gid(port, context);
 }

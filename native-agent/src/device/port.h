@@ -8,13 +8,14 @@ struct port {
     uint8_t number;
     struct ibv_port_attr attributes;
     uint16_t pkey_index;
+    bool limited_member; /* it has no partition key with which it could reach itself */
     struct ibv_ah_attr own_address;
 };
 
 /* Returns 0 or an errno. */
 int port_query(struct port *port, struct ibv_context *context, uint8_t number);
 
-/* Fills `own_address` and `pkey_index`. False when the port needs a GID and has none. */
+/* Fills the partition and `own_address`. False when the port needs a GID and none works. */
 bool port_find_address(struct port *port, struct ibv_context *context);
 
 /* Higher is better, and 0 is unusable. */

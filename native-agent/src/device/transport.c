@@ -67,6 +67,10 @@ static bool move(const struct endpoint *endpoint, struct ibv_qp *qp, enum ibv_qp
     int reads = MAX_READS_IN_FLIGHT;
     reads = limits->max_qp_rd_atom < reads ? limits->max_qp_rd_atom : reads;
     reads = limits->max_qp_init_rd_atom < reads ? limits->max_qp_init_rd_atom : reads;
+    int dc_reads = (int)device->capabilities.dc_reads_in_flight;
+    if (endpoint->transport == TRANSPORT_DC && dc_reads != 0 && dc_reads < reads) {
+        reads = dc_reads;
+    }
     struct ibv_qp_attr attributes = {
         .qp_state = state,
         .port_num = device->port.number,

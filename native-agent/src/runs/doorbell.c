@@ -9,6 +9,7 @@
 #include "runs/threads.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LATENCY_MESSAGE_BYTES = 8,
@@ -22,6 +23,7 @@ struct probe {
     struct traffic traffic;
     struct tally other_queues;
     struct latency latency;
+    struct message failed_alone;
     unsigned threads;
     uint64_t total;
     uint64_t sent;
@@ -40,6 +42,9 @@ static void advance(struct probe *probe, uint64_t messages)
 static bool send_alone(struct probe *probe, struct message message)
 {
     bool good = traffic_exchange(&probe->traffic, &message, 1, 1);
+    if (!good) {
+        probe->failed_alone = message;
+    }
     advance(probe, 1);
     return good;
 }
@@ -54,10 +59,12 @@ static size_t list_shapes(const struct traffic *traffic, struct message shapes[M
     size_t count = 0;
     for (size_t i = 0; i < operation_count; i++) {
         enum operation operation = operations[i];
-        for (size_t j = 0; j < (operation_is_inline(operation) ? COUNT_OF(LENGTHS) : 1); j++) {
+        uint32_t longest = traffic_longest(traffic, operation);
+        size_t lengths = operation_is_inline(operation) ? COUNT_OF(LENGTHS) : 1;
+        for (size_t j = 0; j < lengths && LENGTHS[j] < longest; j++) {
             shapes[count++] = (struct message){operation, LENGTHS[j]};
         }
-        shapes[count++] = (struct message){operation, traffic_longest(traffic, operation)};
+        shapes[count++] = (struct message){operation, longest};
         if (operation == SEND) {
             shapes[count++] = (struct message){SEND, 0};
         }
@@ -220,16 +227,55 @@ static void describe(struct probe *probe, json_t *result)
     json_object_set_new(result, "covered", describe_coverage(&tally, probe->threads));
 }
 
+static bool was_rejected(const struct traffic *traffic)
+{
+    uint8_t syndrome = traffic->endpoint.last_syndrome;
+    return syndrome == MLX5_CQE_SYNDROME_LOCAL_QP_OP_ERR ||
+           syndrome == MLX5_CQE_SYNDROME_REMOTE_INVAL_REQ_ERR;
+}
+
+/* The capability does not say whether the kernel enables masked atomics on a queue pair. One that
+ * is rejected again, by doorbell on a new queue, is a missing feature and no fault of the modes. */
+static bool lacks_masked_atomics(const struct probe *probe)
+{
+    if (probe->failed_alone.operation != MASKED_AND || !was_rejected(&probe->traffic)) {
+        return false;
+    }
+    struct traffic control;
+    bool lacks = traffic_open(&control, probe->run->device, probe->run->request->transport,
+                              (struct modes){MMIO_DB, COPY_GENERIC}) &&
+                 !traffic_exchange(&control, &probe->failed_alone, 1, 1) && was_rejected(&control);
+    traffic_close(&control);
+    return lacks;
+}
+
+/* False when the queues could not be made. */
+static bool attempt(struct probe *probe, struct run *run)
+{
+    memset(probe, 0, sizeof *probe);
+    probe->run = run;
+    probe->threads = 1;
+    if (!traffic_open(&probe->traffic, run->device, run->request->transport, run->request->modes)) {
+        return false;
+    }
+    exercise(probe);
+    return true;
+}
+
 void run_doorbell(struct run *run)
 {
     struct probe *probe = run_allocate(&run->verdict, 1, sizeof *probe);
     if (probe == NULL) {
         return;
     }
-    probe->run = run;
-    probe->threads = 1;
-    if (traffic_open(&probe->traffic, run->device, run->request->transport, run->request->modes)) {
-        exercise(probe);
+    bool opened = attempt(probe, run);
+    if (opened && lacks_masked_atomics(probe)) {
+        run->device->capabilities.masked_atomic_bytes_rc = 0;
+        run->device->capabilities.masked_atomic_bytes_dc = 0;
+        traffic_close(&probe->traffic);
+        opened = attempt(probe, run);
+    }
+    if (opened) {
         describe(probe, run->result);
     }
     verdict_merge(&run->verdict, &probe->traffic.verdict);

@@ -14,7 +14,8 @@ static struct message next_message(struct mixture *mixture, const struct traffic
     enum operation operation = operations[pattern_next(&mixture->state) % count];
     uint32_t longest = traffic_longest(traffic, operation);
     /* Most inline messages are of a size that UCX sends, and a few are too long for BlueFlame. */
-    if (operation_is_inline(operation) && pattern_next(&mixture->state) % 8 != 0) {
+    if (operation_is_inline(operation) && longest > BLUEFLAME_INLINE_BYTES &&
+        pattern_next(&mixture->state) % 8 != 0) {
         longest = BLUEFLAME_INLINE_BYTES;
     }
     return (struct message){operation, 1 + (uint32_t)(pattern_next(&mixture->state) % longest)};

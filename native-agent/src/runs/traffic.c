@@ -90,6 +90,9 @@ static bool is_send(enum operation operation)
 
 uint32_t traffic_longest(const struct traffic *traffic, enum operation operation)
 {
+    if (traffic->endpoint.transport == TRANSPORT_DC && operation_is_inline(operation)) {
+        return WQE_MAX_DC_INLINE_BYTES - (operation == WRITE_INLINE ? SEGMENT_BYTES : 0);
+    }
     uint32_t longest =
         operation_is_inline(operation) ? WQE_MAX_INLINE_BYTES : LONGEST_MESSAGE_BYTES;
     uint32_t mtu = port_mtu_bytes(&traffic->endpoint.device->port);

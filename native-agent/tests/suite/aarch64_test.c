@@ -41,7 +41,7 @@ static void a_full_probe_passes_with_st64b_and_threads(void **state)
         LS64,
         "probe --coverage full --transport dc_mlx5 --mmio-mode bf_post_mt --bf-copy-mode st64b"));
     expect_json(result,
-                "{'posted':70000,'covered':{'inlineSizes':428,'threads':4,'maskedAtomics':2}}");
+                "{'posted':70000,'covered':{'inlineSizes':188,'threads':4,'maskedAtomics':2}}");
     assert_true(number_at(result, "covered.splitByRingWrap") > 0);
 }
 

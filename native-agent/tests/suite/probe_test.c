@@ -29,9 +29,11 @@ static void expect_every_shape(const json_t *result, const char *transport)
     if (strcmp(transport, "gga_mlx5") == 0) {
         return; /* a DMA copy is always one block */
     }
-    static const char *const COUNTS[] = {"blocks.1",    "blocks.2",    "blocks.3",
-                                         "blocks.4",    "blocks.more", "splitByRingWrap",
-                                         "unsignalled", "pointerPosts"};
+    static const char *const COUNTS[] = {"blocks.1",    "blocks.2",        "blocks.3",
+                                         "blocks.4",    "splitByRingWrap", "unsignalled",
+                                         "pointerPosts"};
+    assert_int_equal(number_at(result, "covered.blocks.more") == 0,
+                     strcmp(transport, "dc_mlx5") == 0);
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
         assert_true(number_at(json_at(result, "covered"), COUNTS[i]) > 0);
     }
@@ -62,6 +64,7 @@ static void a_quick_probe_passes_on_every_transport_in_every_mode(void **state)
 static void a_full_probe_covers_every_inline_size_and_the_index_wrap(void **state)
 {
     (void)state;
+    static const int INLINE_SIZES[] = {428, 188, 428, 0};
     for (size_t i = 0; i < 16; i++) {
         const char *transport = ALL_TRANSPORTS[i / 4];
         const char *mode = ALL_MMIO_MODES[i % 4];
@@ -71,9 +74,9 @@ static void a_full_probe_covers_every_inline_size_and_the_index_wrap(void **stat
         }
         const json_t *result = expect_passed(agent_run(
             ANY_DEVICE, "probe --coverage full --transport %s --mmio-mode %s", transport, mode));
-        expect_json(
-            result, "{'posted':70000,'completed':70000,'covered':{'inlineSizes':%d,'threads':%d}}",
-            strcmp(transport, "gga_mlx5") == 0 ? 0 : 428, strcmp(mode, "bf_post") == 0 ? 1 : 4);
+        expect_json(result,
+                    "{'posted':70000,'completed':70000,'covered':{'inlineSizes':%d,'threads':%d}}",
+                    INLINE_SIZES[i / 4], strcmp(mode, "bf_post") == 0 ? 1 : 4);
         expect_every_shape(result, transport);
         assert_true(number_at(result, "covered.indexWraps") > 0);
     }

@@ -1,0 +1,104 @@
+/* Healthy cards that are not quite what they report. Runs inside the software NIC, where no device
+ * has masked atomics and mlx5_1 completes nothing. */
+#include "runs/run.h"
+#include "support/testing.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+static void ignore_progress(struct run *run, uint64_t done, uint64_t total)
+{
+    (void)run;
+    (void)done;
+    (void)total;
+}
+
+static void open_device(struct device *device, const char *name)
+{
+    struct verdict verdict = {0};
+    assert_true(device_select(device, name, 0, &verdict));
+    assert_true(device_create_domains(device, &verdict));
+}
+
+/* Also closes the device. */
+static void expect_probe(struct device *device, enum transport_id transport, const char *expected)
+{
+    static struct request request;
+    request.transport = transport;
+    request.messages = 64;
+    struct run run = {&request, device, .result = json_object(), .progress = ignore_progress};
+    run_doorbell(&run);
+    device_close(device);
+    verdict_describe(&run.verdict, run.result);
+    expect_json(run.result, "%s", expected);
+    json_decref(run.result);
+}
+
+static void masked_atomics_that_are_advertised_and_rejected_do_not_fail_a_probe(void **state)
+{
+    (void)state;
+    for (enum transport_id transport = TRANSPORT_RC; transport <= TRANSPORT_DC; transport++) {
+        struct device device;
+        open_device(&device, "mlx5_0");
+        device.capabilities.masked_atomic_bytes_rc = 4 | 8;
+        device.capabilities.masked_atomic_bytes_dc = 4 | 8;
+        expect_probe(&device, transport,
+                     "{'outcome':'passed','completed':64,'covered':{'maskedAtomics':0}}");
+    }
+}
+
+static void a_dc_initiator_keeps_to_the_limit_on_reads_that_dc_has(void **state)
+{
+    (void)state;
+    struct device device;
+    open_device(&device, "mlx5_0");
+    assert_int_equal(device.capabilities.dc_reads_in_flight, 16);
+    device.capabilities.dc_reads_in_flight = 4;
+    struct endpoint endpoint;
+    struct verdict verdict = {0};
+    assert_true(endpoint_open(&endpoint, &device, TRANSPORT_DC, (struct modes){0}, &verdict));
+    struct ibv_qp_attr now;
+    struct ibv_qp_init_attr made;
+    assert_int_equal(ibv_query_qp(endpoint.qp, &now, IBV_QP_MAX_QP_RD_ATOMIC, &made), 0);
+    assert_int_equal(now.max_rd_atomic, 4);
+    endpoint_destroy(&endpoint);
+    device_close(&device);
+}
+
+static void open_with_partition_key(struct device *device, const char *name, const char *key)
+{
+    char path[PATH_MAX];
+    open_device(device, name);
+    assert_true(device->simulated);
+    text_format(path, sizeof path, "%s/ports/1/pkeys/0", device->context->device->ibdev_path);
+    device_close(device);
+    FILE *file = fopen(path, "we");
+    assert_non_null(file);
+    assert_true(fputs(key, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    open_device(device, name);
+}
+
+static void silence_on_a_port_that_is_only_a_limited_member_proves_nothing(void **state)
+{
+    (void)state;
+    struct device device;
+    open_with_partition_key(&device, "mlx5_1", "0xffff\n");
+    expect_probe(&device, TRANSPORT_RC, "{'findings':[{'code':'doorbell_lost'}]}");
+    open_with_partition_key(&device, "mlx5_1", "0x7fff\n");
+    expect_probe(&device, TRANSPORT_RC,
+                 "{'outcome':'inconclusive','reason':'rc_mlx5: mlx5_1 port 1 cannot reach itself: "
+                 "it is a full member of no partition.'}");
+    open_with_partition_key(&device, "mlx5_0", "0x7fff\n");
+    expect_probe(&device, TRANSPORT_RC, "{'outcome':'passed'}");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(masked_atomics_that_are_advertised_and_rejected_do_not_fail_a_probe),
+        cmocka_unit_test(a_dc_initiator_keeps_to_the_limit_on_reads_that_dc_has),
+        cmocka_unit_test(silence_on_a_port_that_is_only_a_limited_member_proves_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
