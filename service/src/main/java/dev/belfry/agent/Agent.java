@@ -55,6 +55,9 @@ public final class Agent {
     public AgentStatus ping() {
         try (AgentConnection connection = new AgentConnection()) {
             greet(connection);
+        } catch (Refusal busy) {
+            // It has no room for another connection, and is alive to say so.
+            last = new Sighting(last.pid(), last.version(), null);
         } catch (IOException e) {
             lost(Text.cause(e));
         } catch (InterruptedException e) {

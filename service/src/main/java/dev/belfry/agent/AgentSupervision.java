@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -80,8 +81,17 @@ class AgentSupervision implements AutoCloseable {
 
     @Bean
     HealthIndicator agentHealthIndicator(Agent running) {
+        // Health needs no token, so its callers share one of the agent's few connections.
+        Semaphore asking = new Semaphore(1);
         return () -> {
-            AgentStatus status = running.ping();
+            if (asking.tryAcquire()) {
+                try {
+                    running.ping();
+                } finally {
+                    asking.release();
+                }
+            }
+            AgentStatus status = running.status();
             Health.Builder health =
                     status.error() == null ? Health.up() : Health.down().withDetail("error", status.error());
             return health.withDetail("restarts", status.restarts()).build();

@@ -3,8 +3,12 @@ package dev.belfry.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.belfry.findings.Refusal;
+import dev.belfry.platform.Node;
+import dev.belfry.platform.Platform;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.TestService;
@@ -16,9 +20,16 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 
 class SupervisionTest {
     @TempDir
@@ -94,6 +105,59 @@ class SupervisionTest {
                 assertThat(status.get().error()).contains("another version", "9.0.0");
             }
         }
+    }
+
+    @Test
+    void anAgentWithNoRoomForAnotherConnectionIsStillUp() throws Exception {
+        Path socket = directory.resolve("full.sock");
+        try (ServerSocketChannel full =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
+            CompletableFuture<AgentStatus> status =
+                    CompletableFuture.supplyAsync(new Agent(socket, Duration.ofSeconds(30), null)::ping);
+            try (SocketChannel client = full.accept()) {
+                client.write(UTF_8.encode("{\"type\":\"error\",\"code\":\"busy\",\"message\":\"Full.\"}\n"));
+                assertThat(status.get().up()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void callersDoNotQueueBehindAStoppedAgent() throws Exception {
+        try (TestService service = new TestService("--belfry.agent.handshake-timeout=10m").start()) {
+            Platform platform = service.bean(Platform.class);
+            HealthIndicator health = service.bean("agentHealthIndicator", HealthIndicator.class);
+            long pid = pid(service);
+            Command.of("kill", "-STOP", pid).run().ok();
+            Future<Node> first;
+            Future<Node> second;
+            try {
+                first = waitingIn("waitFor", platform::inspect);
+                second = waitingIn("park", platform::inspect);
+                Future<Health> check = waitingIn("waitFor", health::health);
+
+                service.reader().get("node").ok();
+                service.reader().get("config/effective").ok();
+                service.reader().get("/actuator/health").ok();
+                assertThat(List.of(first, second, check)).noneMatch(Future::isDone);
+            } finally {
+                Command.of("kill", "-KILL", pid).run().ok();
+            }
+
+            Throwable refusal = catchThrowable(first::get).getCause();
+            assertThat(refusal).isInstanceOf(Refusal.class);
+            assertThat(catchThrowable(second::get).getCause()).isSameAs(refusal);
+        }
+    }
+
+    /** Starts the call on a thread of its own, and returns once that is inside {@code method}. */
+    private static <T> Future<T> waitingIn(String method, Callable<T> call) {
+        FutureTask<T> task = new FutureTask<>(call);
+        Thread thread = new Thread(task);
+        thread.start();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Stream.of(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals(method)));
+        return task;
     }
 
     private static long pid(TestService service) {
