@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Connects to the API server that was named, and to no other: there is no default address. */
 public final class Cluster {
     private static final int REQUEST_TIMEOUT_MS = 10_000;
+    private static final int CAUSE_CHARS_MAX = 300;
 
     private Cluster() {}
 
@@ -82,13 +83,19 @@ public final class Cluster {
             if (each instanceof KubernetesClientException refused
                     && refused.getStatus() != null
                     && refused.getStatus().getMessage() != null) {
-                return Text.printable(refused.getStatus().getMessage());
+                return brief(refused.getStatus().getMessage());
             } else if (each instanceof java.net.ConnectException) {
                 return "it accepts no connection";
             }
             root = each;
         }
-        return Text.printable(Text.cause(root));
+        return brief(Text.cause(root));
+    }
+
+    /** A proxy or a wrong server may answer with a whole page. */
+    private static String brief(String words) {
+        String line = words.strip().lines().findFirst().orElse("");
+        return Text.printable(line.length() > CAUSE_CHARS_MAX ? line.substring(0, CAUSE_CHARS_MAX) + "..." : line);
     }
 
     private static Refusal noCluster(String message, String fix) {

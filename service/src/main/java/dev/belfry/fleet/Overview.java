@@ -50,7 +50,7 @@ public record Overview(List<Policy> policies, List<Entry> nodes) {
         }
     }
 
-    /** Refuses as {@code UNAVAILABLE} if the API server gives no answer. */
+    /** Refuses as {@code UNAVAILABLE} unless an API server that has Belfry's objects answers. */
     public static Overview read(Path kubeconfig, @Nullable String context) {
         // The client would log to standard output, into the middle of the command's JSON.
         LoggingSystem.get(Overview.class.getClassLoader()).setLogLevel("io.fabric8", LogLevel.OFF);
@@ -61,14 +61,20 @@ public record Overview(List<Policy> policies, List<Entry> nodes) {
                     list(client, Kind.NODE_TRANSPORT).stream()
                             .map(Overview::entry)
                             .toList());
-        } catch (KubernetesClientException e) {
+        } catch (RuntimeException e) {
+            int status = e instanceof KubernetesClientException failed ? failed.getCode() : 0;
+            boolean denied = status == 401 || status == 403;
+            // Any other answer may be a whole page, from some other kind of server.
+            String cause = denied || (status <= 0 && e instanceof KubernetesClientException)
+                    ? Cluster.cause(e)
+                    : status > 0 ? "it answered with HTTP status " + status : "its answer is not an API server's";
             throw new Refusal(
-                    e.getCode() > 0 ? Refusal.Kind.REFUSED : Refusal.Kind.UNAVAILABLE,
+                    denied ? Refusal.Kind.REFUSED : Refusal.Kind.UNAVAILABLE,
                     Finding.error(
                             "cluster_unreachable",
-                            "Cannot read the fleet from " + config.getMasterUrl() + ": " + Cluster.cause(e) + ".",
-                            e.getCode() == 404
-                                    ? "Install Belfry's Helm chart there."
+                            "Cannot read the fleet from " + config.getMasterUrl() + ": " + cause + ".",
+                            status == 404
+                                    ? "Check that it is the right cluster, and install Belfry's Helm chart there."
                                     : "Check that kubectl get belfry works."));
         }
     }
