@@ -9,6 +9,7 @@ import dev.belfry.revisions.Verify;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.SettingsPatch;
 import dev.belfry.web.Body;
+import dev.belfry.web.Turnstile;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -31,7 +33,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.util.UriUtils;
 
 @RestController
-@RequestMapping("/api/v1")
+@RequestMapping(path = "/api/v1", produces = MediaType.APPLICATION_JSON_VALUE)
 class ApplyController {
     /** Who the caller says they are, percent-encoded. The shell sends the login name. */
     static final String USER_HEADER = "X-Belfry-User";
@@ -46,6 +48,9 @@ class ApplyController {
         }
     }
 
+    /** A reader may plan, and the largest document takes tens of mebibytes to parse. */
+    private final Turnstile plans = new Turnstile(1);
+
     private final Applier applier;
     private final Revisions revisions;
 
@@ -58,7 +63,7 @@ class ApplyController {
     @Body(value = Settings.class, yaml = true)
     @PutMapping("/config")
     ResponseEntity<ApplyResult> put(@ParameterObject Query query, HttpServletRequest http) throws IOException {
-        Settings settings = SettingsPatch.readSettings(TypedText.readBytes(http.getInputStream()));
+        Settings settings = read(query, http).applyTo(Settings.NONE);
         return apply(current -> settings, query, query.options(false, null), http);
     }
 
@@ -66,7 +71,7 @@ class ApplyController {
     @Body(value = Settings.class, yaml = true)
     @PatchMapping("/config")
     ResponseEntity<ApplyResult> patch(@ParameterObject Query query, HttpServletRequest http) throws IOException {
-        SettingsPatch patch = SettingsPatch.read(TypedText.readBytes(http.getInputStream()));
+        SettingsPatch patch = read(query, http);
         return apply(patch::applyTo, query, query.options(false, null), http);
     }
 
@@ -83,6 +88,13 @@ class ApplyController {
 
     static String etag(long revision) {
         return "\"" + revision + "\"";
+    }
+
+    private SettingsPatch read(Query query, HttpServletRequest http) throws IOException {
+        byte[] text = TypedText.readBytes(http.getInputStream());
+        return query.dryRun() == ApplyRequest.DryRun.PLAN
+                ? plans.pass(() -> SettingsPatch.read(text))
+                : SettingsPatch.read(text);
     }
 
     private ResponseEntity<ApplyResult> apply(

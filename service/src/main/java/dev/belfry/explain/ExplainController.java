@@ -3,7 +3,6 @@ package dev.belfry.explain;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.effective.Site;
-import dev.belfry.effective.ThreadMode;
 import dev.belfry.input.Requests;
 import dev.belfry.input.TypedText;
 import dev.belfry.platform.Node;
@@ -37,10 +36,12 @@ class ExplainController {
     @Body(ExplainRequest.class)
     @PostMapping("/api/v1/explain")
     Explanation explain(HttpServletRequest http) throws IOException {
-        ExplainRequest request = Requests.bind(TypedText.readBytes(http.getInputStream()), ExplainRequest.class);
+        byte[] body = TypedText.readBytes(http.getInputStream());
         Node node = platform.ifKnown().orElseGet(LocalNode::unseen);
         UcxInstallation installed = ucx.current();
-        ThreadMode threads = requireNonNullElse(request.threadMode(), site.threadMode());
-        return turnstile.pass(() -> request.job(installed).explain(node, threads));
+        return turnstile.pass(() -> {
+            ExplainRequest request = Requests.bind(body, ExplainRequest.class);
+            return request.job(installed).explain(node, requireNonNullElse(request.threadMode(), site.threadMode()));
+        });
     }
 }

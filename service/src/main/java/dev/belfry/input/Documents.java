@@ -4,7 +4,6 @@ import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Where;
 import dev.belfry.text.Text;
-import java.io.StringReader;
 import java.text.Normalizer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,15 +13,21 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads YAML or JSON into a {@link Document}. No tag ever names a class. */
 public final class Documents {
@@ -40,6 +45,9 @@ public final class Documents {
     public static Document read(byte[] bytes) {
         // NFKC makes plain what a word processor or an input method typed: no-break spaces, full-width letters.
         String text = Normalizer.normalize(TypedText.decode(bytes), Normalizer.Form.NFKC);
+        if (text.length() > TypedText.BYTES_MAX) {
+            throw TypedText.tooLarge(); // one character can stand for eighteen
+        }
         text = PASTED.matcher(text).replaceAll("");
         // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
         text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
@@ -47,7 +55,8 @@ public final class Documents {
         limits.setNestingDepthLimit(DEPTH_MAX);
         limits.setMaxAliasesForCollections(ALIASES_MAX);
         try {
-            return new Documents().only(new Yaml(limits).composeAll(new StringReader(text)));
+            Parser events = new Counted(new ParserImpl(new StreamReader(text), limits));
+            return new Documents().only(new Composer(events, new Resolver(), limits));
         } catch (MarkedYAMLException e) {
             int line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
             if (e.getProblem().contains("(TAB)")) {
@@ -56,6 +65,8 @@ public final class Documents {
             throw malformed(line, e.getProblem(), "Check the indentation (spaces only), quotes and brackets there.");
         } catch (YAMLException e) {
             throw malformed(null, Text.cause(e), limits());
+        } catch (IllegalArgumentException e) {
+            throw malformed(null, "a backslash escape names no character", "Remove it, or use single quotes.");
         }
     }
 
@@ -63,10 +74,10 @@ public final class Documents {
         return text.lines().map(String::stripTrailing).collect(Collectors.joining("\n"));
     }
 
-    private Document only(Iterable<Node> roots) {
+    private Document only(Composer roots) {
         Document found = new Document.Nothing(1);
-        for (Node root : roots) {
-            Document next = convert(root, 0);
+        while (roots.checkNode()) {
+            Document next = convert(roots.getNode(), 0);
             if (found instanceof Document.Nothing) {
                 found = next;
             } else if (!(next instanceof Document.Nothing)) {
@@ -126,5 +137,34 @@ public final class Documents {
         return new Refusal(
                 Refusal.Kind.UNREADABLE,
                 Finding.error("malformed_line", message, fix).at(Where.NODE.atLine(line)));
+    }
+
+    /** Stops at the limit while parsing, since a mebibyte of short values takes over a hundred to hold as nodes. */
+    private static final class Counted implements Parser {
+        private final Parser parser;
+        private int nodes;
+
+        Counted(Parser parser) {
+            this.parser = parser;
+        }
+
+        @Override
+        public boolean checkEvent(Event.ID choice) {
+            return parser.checkEvent(choice);
+        }
+
+        @Override
+        public Event peekEvent() {
+            return parser.peekEvent();
+        }
+
+        @Override
+        public Event getEvent() {
+            Event event = parser.getEvent();
+            if (event instanceof NodeEvent && ++nodes > VALUES_MAX) {
+                throw malformed(event.getStartMark().getLine() + 1, "it has too many keys and values", limits());
+            }
+            return event;
+        }
     }
 }

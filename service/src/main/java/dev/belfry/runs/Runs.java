@@ -36,6 +36,9 @@ public final class Runs {
 
     private final Map<String, RunKind> kinds = new TreeMap<>();
     private final Map<Long, Active> active = new ConcurrentHashMap<>();
+    /** Runs whose end could not be saved, as on a full disk. The store has them as queued. */
+    private final Map<Long, Run> unrecorded = new ConcurrentHashMap<>();
+
     private final ThreadPoolExecutor executor = new ThreadPoolExecutor(
             1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(QUEUE_MAX), task -> new Thread(task, "runs"));
     private final RunStore store;
@@ -90,7 +93,11 @@ public final class Runs {
 
     public Run get(long id) {
         Active running = active.get(id);
-        return running != null ? running.run : store.find(id).orElseThrow(() -> notFound(id));
+        return running != null
+                ? running.run
+                : Optional.ofNullable(unrecorded.get(id))
+                        .or(() -> store.find(id))
+                        .orElseThrow(() -> notFound(id));
     }
 
     /** The run once it has ended. */
@@ -190,6 +197,8 @@ public final class Runs {
                 store.save(last);
             } catch (DataAccessException e) {
                 LOG.error("Could not record run {}: {}", last.id(), Text.cause(e.getMostSpecificCause()));
+                unrecorded.put(last.id(), last);
+                unrecorded.keySet().removeIf(id -> id <= last.id() - RunStore.KEPT);
             } finally {
                 active.remove(last.id());
                 ended.complete(last);

@@ -1,6 +1,7 @@
 package dev.belfry.security;
 
 import io.swagger.v3.oas.annotations.Operation;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -16,7 +17,7 @@ class TokenController {
     }
 
     @Operation(summary = "Replace a role's token; the old one stops working at once")
-    @PostMapping("/api/v1/tokens/{role}/rotate")
+    @PostMapping(path = "/api/v1/tokens/{role}/rotate", produces = MediaType.APPLICATION_JSON_VALUE)
     Rotated rotate(@PathVariable Role role) {
         return new Rotated(role, tokens.rotate(role));
     }

@@ -11,6 +11,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import org.apache.tomcat.util.http.InvalidParameterException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.TypeMismatchException;
@@ -51,6 +52,11 @@ class Problems {
     void unbound(BindException failure, HttpServletResponse response) throws IOException {
         FieldError first = requireNonNull(failure.getFieldError());
         mistyped(first.unwrap(TypeMismatchException.class), response);
+    }
+
+    @ExceptionHandler(InvalidParameterException.class)
+    void garbled(HttpServletResponse response) throws IOException {
+        refused(new Refusal(Refusal.Kind.UNREADABLE, ErrorPage.GARBLED), response);
     }
 
     @ExceptionHandler

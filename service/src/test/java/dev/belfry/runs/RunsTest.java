@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -78,6 +79,21 @@ class RunsTest {
                         .get("outcome")
                         .asString())
                 .isEqualTo("passed");
+    }
+
+    @Test
+    void aRunWhoseEndCannotBeSavedStillEndsForThoseWhoFollowIt() {
+        JdbcClient jdbc = service.bean(JdbcClient.class);
+        jdbc.sql("CREATE TRIGGER no_room BEFORE INSERT ON run WHEN NEW.ended BEGIN SELECT RAISE(ABORT, 'full'); END")
+                .update();
+        try {
+            Api.Response ended = api.post("runs?wait=true", "{\"kind\": \"doorbell\", \"messages\": 1}");
+
+            assertThat(api.get(ended.header("Location")).ok().get("outcome").asString())
+                    .isEqualTo("passed");
+        } finally {
+            jdbc.sql("DROP TRIGGER no_room").update();
+        }
     }
 
     @Test

@@ -111,6 +111,22 @@ class SettingsTest {
         }
     }
 
+    @Test
+    void aLongDocumentIsRefusedWhereItPassesTheLimitAndTheRestIsNeverParsed() {
+        Finding finding = refusal("- a\n".repeat(200_000) + "]").findings().get(0);
+
+        assertThat(finding.fix()).contains("100000 values");
+        assertThat(finding.where().line()).isEqualTo(100_000);
+    }
+
+    @Test
+    void textThatSwellsPastTheLimitOrEscapesNoCharacterIsRefused() {
+        assertThat(refusal("\uFDFA".repeat(60_000)).kind()).isEqualTo(Refusal.Kind.TOO_LARGE);
+        for (String escape : List.of("UFFFFFFFF", "U00110000")) {
+            assertThat(refusal("mmioMode: \"\\" + escape + "\"").kind()).isEqualTo(Refusal.Kind.UNREADABLE);
+        }
+    }
+
     @Property(tries = 200, seed = "9476")
     void exportedSettingsReadBackTheSame(@ForAll("anySettings") Settings settings) {
         assertThat(settings(SettingsFormat.YAML.write(settings))).isEqualTo(settings);
