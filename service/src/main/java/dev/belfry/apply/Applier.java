@@ -2,6 +2,7 @@ package dev.belfry.apply;
 
 import dev.belfry.effective.Effective;
 import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.platform.Node;
@@ -21,6 +22,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -138,7 +140,7 @@ public final class Applier {
         provenance.check(node, current);
         Resolver resolver = node == null ? null : resolvers.of(candidate, node);
         Effective effective = resolver == null ? null : resolver.effective();
-        List<Finding> findings = new ArrayList<>(effective == null ? List.of() : effective.findings());
+        List<Finding> findings = effective == null ? List.of() : effective.findings();
         Refusal.onError(findings);
 
         Proof proof = Proof.none(findings, node);
@@ -151,19 +153,7 @@ public final class Applier {
                 LOG.info("Revision {} is live: {}", revisions.current().revision(), candidate.variables());
             }
         } else if (options.dryRun() == null) {
-            if (ledger.republish()) {
-                findings.add(Finding.info(
-                        "drift_repaired",
-                        files.conf() + " had drifted, and was written again.",
-                        "Find what else writes it."));
-            }
-            if (node != null
-                    && verify != Verify.NONE
-                    && !proved.changes(current, node).isEmpty()) {
-                proof = verifier.prove(
-                        candidate, resolver, verify, files.draft(candidate).conf(), findings);
-                proved.renew(current, node);
-            }
+            proof = reaffirm(current, resolver, verify, findings);
         }
         return new ApplyResult(
                 options.dryRun() == null ? revisions.current().revision() : current.revision(),
@@ -181,6 +171,31 @@ public final class Applier {
                 proof.readBack(),
                 proof.ucxTraffic(),
                 files.conf().toString());
+    }
+
+    /** For settings that are live already: mends the files, and proves them again if the node has changed. */
+    private Proof reaffirm(Revision current, @Nullable Resolver resolver, Verify verify, List<Finding> validated) {
+        List<Finding> findings = new ArrayList<>(validated);
+        if (ledger.republish()) {
+            findings.add(Finding.info(
+                    "drift_repaired",
+                    files.conf() + " had drifted, and was written again.",
+                    "Find what else writes it."));
+        }
+        Node node = resolver == null ? null : resolver.node();
+        if (node == null
+                || verify == Verify.NONE
+                || proved.changes(current, node).isEmpty()) {
+            return Proof.none(findings, node);
+        }
+        Proof proof = verifier.prove(
+                current.settings(),
+                resolver,
+                verify,
+                files.draft(current.settings()).conf(),
+                findings);
+        proved.renew(current, node);
+        return proof;
     }
 
     private void checkAllowed(ApplyRequest request, Revision current, boolean changed) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.effective.Effective;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.effective.Site;
 import dev.belfry.effective.ThreadMode;
 import dev.belfry.platform.Platform;

@@ -25,7 +25,7 @@ public record Proof(
         List<Finding> findings,
         @Nullable Node node) {
     static Proof none(List<Finding> findings, @Nullable Node node) {
-        return new Proof(List.of(), Map.of(), List.of(), findings, node);
+        return new Proof(List.of(), Map.of(), List.of(), List.copyOf(findings), node);
     }
 
     public static Optional<Proof> of(Revision revision) {

@@ -2,6 +2,7 @@ package dev.belfry.apply;
 
 import dev.belfry.agent.Outcome;
 import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Severity;

@@ -2,8 +2,8 @@ package dev.belfry.doctor;
 
 import dev.belfry.agent.Device;
 import dev.belfry.agent.Outcome;
-import dev.belfry.apply.Resolvers;
 import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Where;

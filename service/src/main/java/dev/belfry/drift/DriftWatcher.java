@@ -3,7 +3,7 @@ package dev.belfry.drift;
 import dev.belfry.apply.Applier;
 import dev.belfry.apply.ApplyEnded;
 import dev.belfry.apply.ProvedNode;
-import dev.belfry.apply.Resolvers;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Severity;

@@ -17,6 +17,7 @@ import dev.belfry.ucxconf.UcxConfig;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +54,19 @@ public final class Resolver {
     /** One job's files and environment. */
     public static Resolver ofJob(UcxConfig config, Node node, ThreadMode threads) {
         return new Resolver(null, config, node, threads);
+    }
+
+    /** As for a job that gives every transport the values of {@code named}, which no file can then beat. */
+    public Resolver overriddenBy(Settings named) {
+        Map<String, String> variables = new HashMap<>();
+        for (Transport transport : Transport.values()) {
+            for (Key key : Key.values()) {
+                named.deciding(transport, key)
+                        .flatMap(named::get)
+                        .ifPresent(value -> variables.put(key.variable(transport.name()), value.word()));
+            }
+        }
+        return new Resolver(settings, config.with(variables), node, threads);
     }
 
     /** Belfry's own part in the configuration. A job has none. */
@@ -149,11 +163,21 @@ public final class Resolver {
     private Auto.Choice<BfCopyMode> copy(Transport transport) {
         if (transport == Transport.RC_GDA) {
             return new Auto.Choice<>(BfCopyMode.GENERIC, "rc_gda always uses generic");
+        } else if (settings != null && inIgnoredLine(transport, Key.BF_COPY_MODE)) {
+            return Auto.copy(node.cpu());
         }
         return config.mode(transport, Key.BF_COPY_MODE).orElse(null) instanceof BfCopyMode mode
                         && mode != BfCopyMode.AUTO
                 ? new Auto.Choice<>(mode, EXPLICIT)
                 : Auto.copy(node.cpu());
+    }
+
+    /** A site's line that UCX does not read reaches no job, so it must not decide what the node is judged by. */
+    private boolean inIgnoredLine(Transport transport, Key key) {
+        return !config.dialect().reads(key)
+                && config.deciding(transport, key)
+                        .filter(line -> line.origin() == Assignment.Origin.FILE)
+                        .isPresent();
     }
 
     private List<Effective.Resolved> resolveMmio(Transport transport) {

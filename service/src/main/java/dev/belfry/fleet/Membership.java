@@ -1,7 +1,7 @@
 package dev.belfry.fleet;
 
 import dev.belfry.apply.Applier;
-import dev.belfry.apply.Resolvers;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.platform.Platform;
 import dev.belfry.revisions.Revisions;
 import dev.belfry.state.Simulation;

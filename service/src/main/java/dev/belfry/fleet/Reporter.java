@@ -1,7 +1,7 @@
 package dev.belfry.fleet;
 
-import dev.belfry.apply.Resolvers;
 import dev.belfry.effective.Effective;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Severity;
 import dev.belfry.platform.Node;

@@ -5,9 +5,10 @@ import static dev.belfry.metrics.Samples.Type.INFO;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.agent.Device;
-import dev.belfry.apply.Resolvers;
+import dev.belfry.canary.Verdicts;
 import dev.belfry.effective.Effective;
 import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.metrics.Samples.Family;
 import dev.belfry.platform.Node;
 import dev.belfry.platform.Platform;
@@ -46,6 +47,7 @@ class ModeMetrics implements ScrapePart {
     private final Platform platform;
     private final Resolvers resolvers;
     private final StandingFindings standing;
+    private final Verdicts verdicts;
     private final Simulation simulation;
     /** Resolving reads the node's ucx.conf files, so it is done again only when one of these changes. */
     private List<Object> causes = List.of();
@@ -57,11 +59,13 @@ class ModeMetrics implements ScrapePart {
             Platform platform,
             Resolvers resolvers,
             StandingFindings standing,
+            Verdicts verdicts,
             Simulation simulation) {
         this.revisions = revisions;
         this.platform = platform;
         this.resolvers = resolvers;
         this.standing = standing;
+        this.verdicts = verdicts;
         this.simulation = simulation;
     }
 
@@ -69,7 +73,7 @@ class ModeMetrics implements ScrapePart {
     public synchronized byte[] text() {
         Revision revision = revisions.current();
         Optional<Node> node = platform.lastKnown();
-        List<Object> now = List.of(revision.revision(), node, standing.reports());
+        List<Object> now = List.of(revision.revision(), node, standing.reports(), verdicts.latest());
         if (!now.equals(causes)) {
             Samples samples = new Samples();
             describe(revision, simulation.enabled() || node.map(Node::simulated).orElse(false), samples);

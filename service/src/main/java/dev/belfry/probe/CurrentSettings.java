@@ -2,7 +2,8 @@ package dev.belfry.probe;
 
 import dev.belfry.agent.Device;
 import dev.belfry.effective.Resolver;
-import dev.belfry.effective.Site;
+import dev.belfry.effective.Resolvers;
+import dev.belfry.effective.ThreadMode;
 import dev.belfry.findings.Refusal;
 import dev.belfry.platform.Node;
 import dev.belfry.revisions.Revisions;
@@ -15,24 +16,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** The modes that a run should use: those in force, unless its caller names others. */
+/** The modes of a run: those that jobs get from the settings and the node's files, unless its caller names others. */
 @Component
 public final class CurrentSettings {
     private static final Set<String> IMPOSSIBLE = Set.of("st64b_unsupported", "blueflame_unavailable");
 
     private final Revisions revisions;
-    private final Site site;
+    private final Resolvers resolvers;
 
-    CurrentSettings(Revisions revisions, Site site) {
+    CurrentSettings(Revisions revisions, Resolvers resolvers) {
         this.revisions = revisions;
-        this.site = site;
+        this.resolvers = resolvers;
     }
 
     /** Refuses a named mode that cannot work on {@code devices}. The agent's own traffic is never thread-unsafe. */
     public Resolver overriddenBy(
             Node node, List<Device> devices, @Nullable MmioMode mmioMode, @Nullable BfCopyMode bfCopyMode) {
         Settings named = new Settings(mmioMode, bfCopyMode, Map.of());
-        Refusal.onError(new Resolver(named, node, site.threadMode())
+        Refusal.onError(new Resolver(named, node, ThreadMode.SINGLE)
                 .effective().findings().stream()
                         .filter(finding -> IMPOSSIBLE.contains(finding.code()))
                         .filter(finding -> finding.where().device() == null
@@ -40,6 +41,6 @@ public final class CurrentSettings {
                                         .anyMatch(device -> device.name()
                                                 .equals(finding.where().device())))
                         .toList());
-        return new Resolver(revisions.current().settings().overriddenBy(named), node, site.threadMode());
+        return resolvers.of(revisions.current().settings(), node).overriddenBy(named);
     }
 }

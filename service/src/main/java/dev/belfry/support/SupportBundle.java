@@ -2,9 +2,9 @@ package dev.belfry.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.belfry.apply.Resolvers;
 import dev.belfry.canary.Verdicts;
 import dev.belfry.doctor.Doctor;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.input.TypedText;
 import dev.belfry.metrics.ScrapeEndpoint;
 import dev.belfry.platform.Platform;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.agent.Device;
 import dev.belfry.agent.Outcome;
-import dev.belfry.apply.Resolvers;
 import dev.belfry.effective.Resolver;
+import dev.belfry.effective.Resolvers;
 import dev.belfry.input.Requests;
 import dev.belfry.platform.Node;
 import dev.belfry.probe.DeviceResult;

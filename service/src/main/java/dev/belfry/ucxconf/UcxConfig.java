@@ -47,6 +47,14 @@ public final class UcxConfig {
                         .toList();
     }
 
+    /** The same, with {@code environment} on top. */
+    public UcxConfig with(Map<String, String> environment) {
+        UcxConfig next = new UcxConfig(dialect, assignments(environment, Assignment.Origin.ENVIRONMENT));
+        byName.forEach((name, named) ->
+                next.byName.computeIfAbsent(name, absent -> new ArrayDeque<>()).addAll(named));
+        return next;
+    }
+
     public Dialect dialect() {
         return dialect;
     }

@@ -16,6 +16,7 @@ import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class CanaryTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -60,6 +61,39 @@ class CanaryTest {
                     .until(() -> !service.admin().get("status").codes().contains("payload_mismatch"));
             assertThat(check(service).ok()).startsWith("passed");
             assertThat(service.admin().get("runs").ok().path("items")).isEmpty();
+        }
+    }
+
+    @Test
+    void probesAndTheVerdictFollowTheNodesOtherLinesAsAnApplyDoes() throws IOException {
+        try (TestService service =
+                new TestService("--fault=lost-doorbell=blueflame", "--belfry.simulation.options=--strict").start()) {
+            service.admin()
+                    .put("config?verify=none", "transports: {gga_mlx5: {mmioMode: db}}")
+                    .ok();
+            assertThat(Scrape.of(service.admin()).text()).doesNotContain("mmio_mode=\"db_lock\"");
+            Path file = service.publishedFile();
+            // No UCX reads the second line, so it is no fault of this x86 node's.
+            Files.writeString(
+                    file,
+                    "UCX_RC_MMIO_MODE=db_lock\nUCX_IB_BF_COPY_MODE=st64b\nUCX_UD_MLX5_MMIO_MODE=db_lock\n"
+                            + Files.readString(file));
+
+            JsonNode run = service.admin()
+                    .post("runs?wait=true", "{\"kind\": \"doorbell\"}")
+                    .ok();
+
+            assertThat(run.get("outcome").asString()).isEqualTo("passed");
+            assertThat(run.at("/result/probes/0/mmioMode").asString()).isEqualTo("db_lock");
+            assertThat(check(service).ok()).startsWith("passed");
+            assertThat(Scrape.of(service.admin()).text().lines())
+                    .anyMatch(line -> line.startsWith("belfry_configured_mode") && line.contains("db_lock"));
+            assertThat(service.admin()
+                            .post("runs?wait=true", "{\"kind\": \"doorbell\", \"mmioMode\": \"db\"}")
+                            .ok()
+                            .at("/result/mmioMode")
+                            .asString())
+                    .isEqualTo("db");
         }
     }
 

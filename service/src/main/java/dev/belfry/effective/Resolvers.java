@@ -1,11 +1,7 @@
-package dev.belfry.apply;
+package dev.belfry.effective;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.belfry.effective.NodeFiles;
-import dev.belfry.effective.Resolver;
-import dev.belfry.effective.Site;
-import dev.belfry.effective.ThreadMode;
 import dev.belfry.findings.Refusal;
 import dev.belfry.platform.Node;
 import dev.belfry.publish.PublishedFiles;
@@ -61,7 +57,7 @@ public final class Resolvers {
      * The copy of {@code draft} to show UCX. A UCX that reads the published file by itself also reads the block that is
      * about to go, so each name that goes with it is given the value that will then take its place.
      */
-    byte[] staged(byte[] draft, Resolver next) {
+    public byte[] staged(byte[] draft, Resolver next) {
         UcxInstallation ucx = next.node().ucx();
         if (ucx.indexOf(published.conf()) < 0) {
             return draft;
