@@ -5,6 +5,7 @@
 #include "uar.h"
 
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,13 +51,33 @@ __attribute__((constructor)) static void note_allowed_cpus(void)
     (void)sched_getaffinity(0, sizeof allowed_cpus, &allowed_cpus);
 }
 
+struct launch {
+    void *(*run)(void *);
+    sem_t running;
+};
+
+static void *report_and_run(void *argument)
+{
+    struct launch *launch = argument;
+    void *(*run)(void *) = launch->run;
+    sem_post(&launch->running);
+    return run(NULL);
+}
+
+/* Waits for the thread to be running. While it starts it can hold a lock of ASan's allocator, which
+ * a child forked just then would never see released. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), const char *name)
 {
+    struct launch launch = {.run = run};
+    sem_init(&launch.running, 0, 0);
     sigset_t all;
     sigset_t old;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
-    bool started = pthread_create(thread, NULL, run, NULL) == 0;
+    bool started = pthread_create(thread, NULL, report_and_run, &launch) == 0;
+    while (started && sem_wait(&launch.running) != 0) {
+    }
+    sem_destroy(&launch.running);
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     if (started) {
         pthread_setname_np(*thread, name);
