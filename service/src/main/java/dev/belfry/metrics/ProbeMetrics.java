@@ -59,8 +59,10 @@ class ProbeMetrics implements ScrapePart {
         if (probe.latency() != null) {
             latency.add(Labels.of(labels), probe.latency());
         }
-        if (probe.passed() && probe.messagesPerSecond() != null) {
-            lastRates.put(tags, probe.messagesPerSecond());
+        // Micrometer warns of a gauge that is registered twice.
+        if (probe.passed()
+                && probe.messagesPerSecond() != null
+                && lastRates.put(tags, probe.messagesPerSecond()) == null) {
             Gauge.builder("belfry.probe.messages.per.second", () -> lastRates.get(tags))
                     .description("Message rate of the last probe that passed")
                     .tags(tags)
