@@ -126,12 +126,19 @@ class CrashIT {
     @ValueSource(ints = {ENOSPC, EROFS})
     void aDiskErrorAtAnyStepIsExplainedAndChangesNothing(int errno) throws IOException {
         int step = 0;
+        int ignored = 0;
         while (true) {
             Files.writeString(fault, ++step + " " + errno);
             Api.Response response = change(false, "none");
             if (Files.deleteIfExists(fault)) {
                 response.ok();
                 break;
+            }
+            if (response.status() == 200) {
+                // Each of the two connections syncs the log's directory once, and SQLite ignores a failure there.
+                assertThat(++ignored).isLessThanOrEqualTo(2);
+                step--;
+                continue;
             }
             assertThat(response.codes())
                     .as(response.body())
