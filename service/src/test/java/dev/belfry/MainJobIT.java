@@ -56,7 +56,9 @@ class MainJobIT {
             service.belfry("rollback").run().ok();
             assertThat(modes(ucxInfo, state)).contains("UCX_RC_MLX5_MMIO_MODE=bf_post_mt");
             service.admin().withToken("a-wrong-token-0123456789").get("config").refused(401, "unauthorized");
-            assertThat(service.log()).content().doesNotContain(service.admin().token(), "a-wrong-token", " WARN ", " ERROR ");
+            assertThat(service.log())
+                    .content()
+                    .doesNotContain(service.admin().token(), "a-wrong-token", " WARN ", " ERROR ");
         }
     }
 

@@ -33,7 +33,7 @@ class Database {
 
         HikariDataSource pool = new HikariDataSource();
         pool.setDataSource(sqlite);
-        pool.setMaximumPoolSize(2);
+        pool.setMaximumPoolSize(1);
         pool.setMaxLifetime(0);
         pool.setKeepaliveTime(0);
         return pool;

@@ -15,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -40,6 +39,10 @@ import tools.jackson.databind.JsonNode;
 class CrashIT {
     private static final String SITE = "[Site]\nUCX_TLS=rc_x\n";
     private static final List<String> MODES = List.of("db", "bf_post_mt", "auto");
+
+    /** The intent; each file's sync, rename and directory; the commit. */
+    private static final int STEPS = 8;
+
     private static final int KILL = 0;
     private static final int ENOSPC = 28;
     private static final int EROFS = 30;
@@ -102,51 +105,28 @@ class CrashIT {
 
     @ParameterizedTest(name = "restore: {0}")
     @ValueSource(booleans = {false, true})
-    void aKillAtAnyStepLeavesTheOldRevisionOrTheNew(boolean restore) throws IOException {
-        Set<Boolean> keptNew = new HashSet<>();
-        int step = 0;
-        while (true) {
-            Files.writeString(fault, ++step + " " + KILL);
-            try {
-                change(restore, "none").ok();
-                break;
-            } catch (UncheckedIOException killed) {
-                assertThat(fault).doesNotExist();
-                keptNew.add(restartAndCheck());
-            }
+    void aKillAtAnyStepLeavesTheOldRevisionUntilTheCommit(boolean restore) throws IOException {
+        for (int step = 1; step <= STEPS; step++) {
+            arm(step, KILL);
+            assertThatThrownBy(() -> change(restore, "none")).isInstanceOf(UncheckedIOException.class);
+            assertThat(fault).doesNotExist();
+            assertThat(restartAndCheck()).as("committed at step " + step).isEqualTo(step == STEPS);
         }
-        Files.delete(fault);
-        assertThat(step)
-                .as("the intent, two files with their renames and directories, and the commit")
-                .isGreaterThan(8);
-        assertThat(keptNew).containsExactlyInAnyOrder(false, true);
     }
 
     @ParameterizedTest(name = "errno {0}")
     @ValueSource(ints = {ENOSPC, EROFS})
     void aDiskErrorAtAnyStepIsExplainedAndChangesNothing(int errno) throws IOException {
-        int step = 0;
-        int ignored = 0;
-        while (true) {
-            Files.writeString(fault, ++step + " " + errno);
+        for (int step = 1; step <= STEPS; step++) {
+            arm(step, errno);
             Api.Response response = change(false, "none");
-            if (Files.deleteIfExists(fault)) {
-                response.ok();
-                break;
-            }
-            if (response.status() == 200) {
-                // Each of the two connections syncs the log's directory once, and SQLite ignores a failure there.
-                assertThat(++ignored).isLessThanOrEqualTo(2);
-                step--;
-                continue;
-            }
             assertThat(response.codes())
-                    .as(response.body())
+                    .as("step " + step)
                     .singleElement()
                     .isIn("publish_unwritable", "state_unusable");
             assertAgreement();
         }
-        assertThat(step).isGreaterThan(8);
+        change(false, "none").ok();
         assertAgreement();
     }
 
@@ -179,6 +159,12 @@ class CrashIT {
                 "--simulate",
                 "--belfry.ucx.info=none",
                 "--belfry.canary.enabled=false");
+    }
+
+    /** After one whole apply, because SQLite's first write to its log has steps of its own. */
+    private static void arm(int step, int errno) throws IOException {
+        change(false, "none").ok();
+        Files.writeString(fault, step + " " + errno);
     }
 
     private static String nextMode() {

@@ -43,7 +43,11 @@ class StoredStateTest {
             assertThat(state.resolve("ucx/ucx.conf")).hasSameBinaryContentAs(release.resolve("state/ucx/ucx.conf"));
 
             long last = api.get("config").ok().get("revision").asLong();
-            assertThat(api.post("revisions/1/restore", null).ok().get("revision").asLong()).isEqualTo(last + 1);
+            assertThat(api.post("revisions/1/restore", null)
+                            .ok()
+                            .get("revision")
+                            .asLong())
+                    .isEqualTo(last + 1);
             assertThat(api.get("status").ok().get("drifted").asBoolean()).isFalse();
         }
     }
