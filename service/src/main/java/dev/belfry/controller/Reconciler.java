@@ -92,7 +92,10 @@ final class Reconciler implements AutoCloseable {
             }
         }
         plan.chores().forEach(this::make);
-        return written > 0 ? Duration.ZERO : settled && errors == 0 ? AT_REST : TICK;
+        if (written >= WRITES_A_PASS) {
+            return Duration.ZERO;
+        }
+        return settled && written == 0 && errors == 0 ? AT_REST : TICK;
     }
 
     private Snapshot snapshot() {
