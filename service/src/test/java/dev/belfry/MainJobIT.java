@@ -56,9 +56,13 @@ class MainJobIT {
             service.belfry("rollback").run().ok();
             assertThat(modes(ucxInfo, state)).contains("UCX_RC_MLX5_MMIO_MODE=bf_post_mt");
             service.admin().withToken("a-wrong-token-0123456789").get("config").refused(401, "unauthorized");
-            assertThat(service.log())
-                    .content()
-                    .doesNotContain(service.admin().token(), "a-wrong-token", " WARN ", " ERROR ");
+            String token = service.admin().token();
+
+            // Ctrl-C signals the whole process group, and the agent is the quicker to go.
+            List<ProcessHandle> agents = service.process().children().toList();
+            assertThat(agents).isNotEmpty().allMatch(ProcessHandle::destroy);
+            service.close();
+            assertThat(service.log()).content().doesNotContain(token, "a-wrong-token", " WARN ", " ERROR ");
         }
     }
 

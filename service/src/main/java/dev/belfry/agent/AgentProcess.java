@@ -25,6 +25,12 @@ final class AgentProcess implements AutoCloseable {
     private static final Duration DELAY_MIN = Duration.ofMillis(200);
     private static final Duration DELAY_MAX = Duration.ofSeconds(30);
 
+    private static volatile boolean jvmStopping;
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> jvmStopping = true));
+    }
+
     private final List<String> command;
     private final Consumer<String> onExit;
     private final Thread supervisor = new Thread(this::supervise, "agent-supervisor");
@@ -65,10 +71,14 @@ final class AgentProcess implements AutoCloseable {
                 if (closed.getCount() == 0) {
                     return;
                 }
+                onExit.accept(cause);
+                // Ctrl-C reaches the agent too, which is gone before the service has begun to stop.
+                if (closed.await(DELAY_MIN.toMillis(), TimeUnit.MILLISECONDS) || jvmStopping) {
+                    return;
+                }
                 boolean ranLong = System.nanoTime() - startNs > DELAY_MAX.toNanos();
                 delay = ranLong ? DELAY_MIN : Collections.min(List.of(delay.multipliedBy(2), DELAY_MAX));
                 LOG.warn("The agent ended: {}. Starting another in {} ms.", cause, delay.toMillis());
-                onExit.accept(cause);
             } while (!closed.await(delay.toMillis(), TimeUnit.MILLISECONDS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
