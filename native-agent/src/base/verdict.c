@@ -17,9 +17,8 @@ static const struct {
     [FINDING_NONE] = {PASSED, NULL, NULL},
     [FINDING_SKIPPED] = {SKIPPED, NULL, NULL},
     [FINDING_DOORBELL_LOST] = {FAILED, "doorbell_lost",
-                               "Probe again with bfCopyMode generic, then with mmioMode db, to "
-                               "find which kind of store is lost. If all are, look for mlx5 "
-                               "errors in the kernel log."},
+                               "Probe in other modes to find which kind of store is lost. If even "
+                               "mmioMode db loses it, look for mlx5 errors in the kernel log."},
     [FINDING_PAYLOAD_MISMATCH] = {FAILED, "payload_mismatch",
                                   "Keep jobs off this mode on this node. If mmioMode db corrupts "
                                   "data too, suspect the card, its firmware or the host's memory."},
