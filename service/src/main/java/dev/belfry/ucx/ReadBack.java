@@ -14,12 +14,16 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What {@code ucx_info -c} printed for each transport, beside what the settings ask for. */
 public record ReadBack(Map<Transport, Reading> transports, List<Finding> findings) {
+    /** What UCX prints of a value that it cannot parse. The group is the key. */
+    static final Pattern REJECTION = Pattern.compile("Invalid value for (\\w+).*");
+
     public enum Status implements Word {
         CONFIRMED,
         DIFFERS,
@@ -51,15 +55,7 @@ public record ReadBack(Map<Transport, Reading> transports, List<Finding> finding
     /** On a bad value ucx_info prints an error, leaves the transport out, and exits 0. */
     static ReadBack of(String output, Settings settings) {
         List<Finding> findings = new ArrayList<>();
-        Pattern.compile("Invalid value for \\w*(?:MMIO_MODE|BF_COPY_MODE)\\b.*")
-                .matcher(output)
-                .results()
-                .map(error -> Finding.error(
-                        "unsupported_by_ucx",
-                        "The installed UCX rejects the file, so jobs would fail: " + Text.printable(error.group()),
-                        "Use a value that it accepts, or a newer UCX (db_lock needs 1.14)."))
-                .distinct()
-                .forEach(findings::add);
+        REJECTION.matcher(output).results().map(ReadBack::rejection).distinct().forEach(findings::add);
         Map<Transport, Reading> transports = new EnumMap<>(Transport.class);
         for (Transport transport : Transport.values()) {
             Reading reading = Stream.of(Key.values())
@@ -77,6 +73,20 @@ public record ReadBack(Map<Transport, Reading> transports, List<Finding> finding
             }
         }
         return new ReadBack(transports, List.copyOf(findings));
+    }
+
+    /** Someone else's key was as bad before this apply, so it does not stop it. */
+    private static Finding rejection(MatchResult error) {
+        String said = Text.printable(error.group());
+        return error.group(1).matches("\\w*(?:MMIO_MODE|BF_COPY_MODE)")
+                ? Finding.error(
+                        "unsupported_by_ucx",
+                        "The installed UCX rejects the file, so jobs would fail: " + said,
+                        "Use a value that it accepts, or a newer UCX (db_lock needs 1.14).")
+                : Finding.warning(
+                        "bad_value",
+                        "The installed UCX rejects a key that Belfry does not manage, so jobs may fail: " + said,
+                        "Mend it in the published ucx.conf, or in UCX's own.");
     }
 
     private static Reading read(String output, Settings settings, Transport transport, Key key) {

@@ -79,12 +79,17 @@ public final class UcxTraffic {
             } else if (!ucx.current().dialect().version().mergesFiles()) {
                 return skipped(devices, "before 1.12, UCX cannot be shown a staged file");
             }
-            String listing = run(info, List.of(info.program().toString(), "-d"), stagedFile)
-                    .orThrow();
-            return send(info, listing, stagedFile, devices);
+            return send(info, listing(info, stagedFile), stagedFile, devices);
         } catch (IOException e) {
             return skipped(devices, "UCX could not list its devices: " + Text.cause(e));
         }
+    }
+
+    /** A bad value hides transports that the device has. Their traffic must fail, and not be skipped. */
+    private String listing(UcxInfo info, byte[] stagedFile) throws IOException {
+        List<String> command = List.of(info.program().toString(), "-d");
+        Sandbox.Output staged = run(info, command, stagedFile);
+        return (ReadBack.REJECTION.matcher(staged.text()).find() ? run(info, command, new byte[0]) : staged).orThrow();
     }
 
     private List<Result> send(UcxInfo info, String listing, byte[] stagedFile, List<Device> devices)

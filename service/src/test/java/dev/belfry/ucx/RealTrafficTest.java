@@ -89,6 +89,23 @@ class RealTrafficTest {
                 .isEqualTo(applied.get("ucxTraffic"));
     }
 
+    @Test
+    void aBadValueOfSomeoneElsesKeyIsAWarningUntilUcxTrafficIsAskedFor() throws IOException {
+        SERVICE.admin().put("config?verify=none", "mmioMode: auto").ok();
+        String good = Files.readString(SERVICE.publishedFile());
+        Files.writeString(SERVICE.publishedFile(), "UCX_IB_TX_QUEUE_LEN=\"256\"\n" + good);
+        try {
+            SERVICE.admin().put("config?verify=full", "mmioMode: db").refused(422, "ucx_traffic_failed");
+            assertThat(SERVICE.admin()
+                            .put("config?dryRun=probe", "mmioMode: db")
+                            .ok()
+                            .findValuesAsString("message"))
+                    .anyMatch(message -> message.contains("Invalid value for TX_QUEUE_LEN"));
+        } finally {
+            Files.writeString(SERVICE.publishedFile(), good);
+        }
+    }
+
     private record Traffic(String log, JsonNode report) {
         void assertThatRcPostedOnlyBy(String how) {
             assertThat(count(how)).as("%s in %s", how, report).isGreaterThanOrEqualTo(MESSAGES);
