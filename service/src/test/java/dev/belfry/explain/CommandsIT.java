@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Explain, lint, exec and import, from the distribution. */
@@ -96,6 +97,20 @@ class CommandsIT {
                         + ProcessHandle.current().pid() + " C\n");
         assertThat(result.err()).contains("UCX_UD_MLX5_MMIO_MODE=db");
         assertThat(result.status()).isEqualTo(7);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exec --mmio-mode db -- env", "simulate -- env"})
+    void aJobGetsItsCallersEnvironment(String line) {
+        assertThat(belfry((Object[]) line.split(" "))
+                        .env("BASH_FUNC_module%%", "() { true; }")
+                        .env("home", "mine")
+                        .env("SHELLOPTS", "braceexpand")
+                        .run()
+                        .ok()
+                        .lines())
+                .contains("BASH_FUNC_module%%=() { true; }", "home=mine")
+                .noneMatch(variable -> variable.contains("noglob"));
     }
 
     @Test
