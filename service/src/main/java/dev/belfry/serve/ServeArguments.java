@@ -3,6 +3,7 @@ package dev.belfry.serve;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.text.Text;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -10,6 +11,10 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.io.FileSystemResource;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
 
 /** Turns the flags of {@code belfry serve} into the Spring properties that they stand for. */
 final class ServeArguments {
@@ -28,6 +33,8 @@ final class ServeArguments {
             """;
 
     private static final List<String> FLAGS = List.of("--port", "--state-dir", "--config", "--simulate", "--fault");
+
+    private static final List<String> PROFILES = List.of("connectx7", "no-blueflame", "bluefield3", "ls64");
 
     private ServeArguments() {}
 
@@ -55,7 +62,7 @@ final class ServeArguments {
                 case "--port" -> properties.put("--server.port", port(value));
                 case "--state-dir" -> properties.put("--belfry.state-dir", value);
                 case "--config" -> properties.put("--spring.config.additional-location", configFile(value));
-                case "--simulate" -> properties.put("--belfry.simulation.profile", value);
+                case "--simulate" -> properties.put("--belfry.simulation.profile", profile(value));
                 case "--fault" -> properties.put("--belfry.simulation.faults[" + faults++ + "]", value);
                 default -> properties.put(flag, value);
             }
@@ -73,10 +80,28 @@ final class ServeArguments {
         return typed;
     }
 
+    private static String profile(String typed) {
+        if (!PROFILES.contains(typed)) {
+            throw Refusal.of(Finding.badValue("--simulate", typed, PROFILES));
+        }
+        return typed;
+    }
+
     private static String configFile(String typed) {
         if (!Files.isReadable(Path.of(typed)) || Files.isDirectory(Path.of(typed))) {
             throw Refusal.of(Finding.error(
                     "unreadable", "Cannot read " + Text.quote(typed) + ".", "Check the path and its mode."));
+        }
+        try {
+            new YamlPropertySourceLoader().load(typed, new FileSystemResource(typed));
+        } catch (IOException | YAMLException e) {
+            String problem = e instanceof MarkedYAMLException marked && marked.getProblemMark() != null
+                    ? ", line " + (marked.getProblemMark().getLine() + 1) + ": " + marked.getProblem()
+                    : ": " + Text.cause(e);
+            throw Refusal.of(Finding.error(
+                    "malformed_line",
+                    Text.printable(typed + problem) + ".",
+                    "Write YAML in UTF-8, indented with spaces, with each key once."));
         }
         return "file:" + typed + "[.yaml]";
     }

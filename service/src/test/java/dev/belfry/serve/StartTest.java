@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.NestedExceptionUtils;
 
 /** What the service does at start with the state that it finds. */
@@ -48,6 +49,7 @@ class StartTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             --simulat            | Did you mean --simulate?
+            --simulate=connectx8 | Did you mean connectx7?
             --port 65536         | Use 0 to 65535.
             --state-dir --port=1 | belfry serve --help
             --config /no/such    | Check the path
@@ -56,6 +58,33 @@ class StartTest {
         Refusal refusal =
                 catchThrowableOfType(Refusal.class, () -> ServeArguments.toProperties(List.of(line.split(" "))));
         assertThat(refusal.findings().get(0).fix()).contains(fix);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"belfry:\n\tthread-mode: single", "belfry: {}\nbelfry: {}", "belfry:\n  a: 'b"})
+    void aConfigurationThatIsNotYamlIsRefusedWithItsLine(String text, @TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("c.yaml"), text);
+
+        assertThat(catchThrowableOfType(Refusal.class, () -> ServeArguments.toProperties(List.of("--config=" + file))))
+                .hasMessageStartingWith(file + ", line 2: ");
+    }
+
+    @Test
+    void aMisspeltPropertyIsAStandingWarning(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("c.yaml"), """
+                mmioMode: db
+                belfry:
+                  drift: {repiar: true, repairsMax: 3}
+                  devices.exclude: [mlx5_9]
+                  ucx:
+                """);
+        try (TestService service = new TestService("--config=" + file, "--belfry.thread_mod=single").start()) {
+            assertThat(service.reader().get("status").ok().get("findings").findValuesAsString("fix"))
+                    .satisfiesExactly(
+                            fix -> assertThat(fix).contains("belfry.thread-mode?"),
+                            fix -> assertThat(fix).contains("belfry config apply"),
+                            fix -> assertThat(fix).contains("belfry.drift.repair?"));
+        }
     }
 
     private static void assertRefused(TestService service, String code, String... arguments) {
