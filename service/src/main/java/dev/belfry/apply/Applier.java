@@ -18,9 +18,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,10 +30,8 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
-    private static final int WAITING_MAX = 64;
-    private static final Duration WAIT_MAX = Duration.ofMinutes(2);
 
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final Turns turns = new Turns();
     private final Revisions revisions;
     private final Platform platform;
     private final Resolvers resolvers;
@@ -82,15 +77,17 @@ public final class Applier {
 
     /** Applies the request, or throws a {@link Refusal}. */
     public ApplyResult apply(ApplyRequest request) {
+        long seen = revisions.current().revision();
+        Supplier<ApplyResult> attempt = () -> attempt(request, seen);
         if (request.options().dryRun() == ApplyRequest.DryRun.PLAN) {
-            return attempt(request);
+            return attempt.get();
         } else if (request.options().dryRun() != null) {
-            return inTurn(() -> attempt(request));
+            return turns.inTurn(attempt);
         }
         long startNs = System.nanoTime();
         ApplyEnded.Outcome outcome = ApplyEnded.Outcome.REFUSED;
         try {
-            ApplyResult result = inTurn(() -> attempt(request));
+            ApplyResult result = request.options().force() ? turns.withPen(attempt) : turns.inTurn(attempt);
             outcome = result.changed() ? ApplyEnded.Outcome.APPLIED : ApplyEnded.Outcome.UNCHANGED;
             return result;
         } finally {
@@ -100,33 +97,28 @@ public final class Applier {
 
     /** Writes the published files again from the current revision. Tells whether they had drifted. */
     public boolean republish() {
-        return inTurn(() -> {
+        return turns.withPen(() -> {
             provenance.check(platform.lastKnown().orElse(null), revisions.current());
             return ledger.republish();
         });
     }
 
-    /** Runs {@code work} while no apply does, so that it sees the files and the history in step. */
+    /** Runs {@code work} after the applies that are waiting, and before any later one that is not forced. */
     public <T> T inTurn(Supplier<T> work) {
-        try {
-            if (turn.getQueueLength() >= WAITING_MAX || !turn.tryLock(WAIT_MAX.toSeconds(), TimeUnit.SECONDS)) {
-                throw new Refusal(
-                        Refusal.Kind.BUSY,
-                        Finding.error("busy", "Other applies are ahead of this one.", "Try again shortly."));
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
-        }
-        try {
-            return work.get();
-        } finally {
-            turn.unlock();
-        }
+        return turns.inTurn(work);
     }
 
-    private ApplyResult attempt(ApplyRequest request) {
+    /** Runs {@code work} while no apply writes, so that it sees the files and the history in step. */
+    public <T> T betweenWrites(Supplier<T> work) {
+        return turns.withPen(work);
+    }
+
+    /** {@code seen} is the revision that was in force when the request came. */
+    private ApplyResult attempt(ApplyRequest request, long seen) {
         ApplyRequest.Options options = request.options();
+        if (options.dryRun() == null && !options.force()) {
+            turns.refuseIfForcedAfter(seen);
+        }
         Revision current = revisions.current();
         Settings candidate = request.edit().apply(current.settings());
         boolean changed = !candidate.equals(current.settings());
@@ -144,19 +136,19 @@ public final class Applier {
         Refusal.onError(findings);
 
         Proof proof = Proof.none(findings, node);
+        long revision = current.revision();
         if (proves) {
             files.checkWritable();
             PublishedFiles.Draft draft = files.draft(candidate);
             proof = verifier.prove(candidate, resolver, verify, draft.conf(), findings);
             if (options.dryRun() == null) {
-                ledger.commit(next(current, candidate, request, verify, proof), draft);
-                LOG.info("Revision {} is live: {}", revisions.current().revision(), candidate.variables());
+                revision = commit(next(current, candidate, request, verify, proof), draft);
             }
         } else if (options.dryRun() == null) {
             proof = reaffirm(current, resolver, verify, findings);
         }
         return new ApplyResult(
-                options.dryRun() == null ? revisions.current().revision() : current.revision(),
+                revision,
                 changed,
                 options.dryRun(),
                 provenance.simulated(node),
@@ -173,19 +165,29 @@ public final class Applier {
                 files.conf().toString());
     }
 
-    /** For settings that are live already: mends the files, and proves them again if the node has changed. */
+    private long commit(Revision next, PublishedFiles.Draft draft) {
+        return turns.withPen(() -> {
+            turns.refuseIfForcedAfter(next.revision() - 1);
+            ledger.commit(next, draft);
+            if (next.forced()) {
+                turns.forced(next.revision());
+            }
+            LOG.info("Revision {} is live: {}", next.revision(), next.settings().variables());
+            return next.revision();
+        });
+    }
+
+    /** For settings that are live already: mends the files, and probes if the proof asked for is not yet there. */
     private Proof reaffirm(Revision current, @Nullable Resolver resolver, Verify verify, List<Finding> validated) {
         List<Finding> findings = new ArrayList<>(validated);
-        if (ledger.republish()) {
+        if (turns.withPen(ledger::republish)) {
             findings.add(Finding.info(
                     "drift_repaired",
                     files.conf() + " had drifted, and was written again.",
                     "Find what else writes it."));
         }
         Node node = resolver == null ? null : resolver.node();
-        if (node == null
-                || verify == Verify.NONE
-                || proved.changes(current, node).isEmpty()) {
+        if (node == null || verify == Verify.NONE || proved.suffices(current, node, verify)) {
             return Proof.none(findings, node);
         }
         Proof proof = verifier.prove(
@@ -194,7 +196,7 @@ public final class Applier {
                 verify,
                 files.draft(current.settings()).conf(),
                 findings);
-        proved.renew(current, node);
+        proved.renew(current, node, verify);
         return proof;
     }
 
@@ -205,8 +207,8 @@ public final class Applier {
                     Finding.error(
                             "stale_revision",
                             "The settings are now at revision " + current.revision()
-                                    + ", which If-Match does not name.",
-                            "Read them again, and send their ETag."));
+                                    + ", which is not the one expected.",
+                            "Read them again, and name that revision in If-Match or --if-revision."));
         }
         if (changed && request.options().dryRun() == null && !request.options().force()) {
             for (Hold hold : holds) {

@@ -7,6 +7,7 @@ import dev.belfry.agent.Device;
 import dev.belfry.findings.Finding;
 import dev.belfry.platform.Node;
 import dev.belfry.revisions.Revision;
+import dev.belfry.revisions.Verify;
 import dev.belfry.state.StateDirectory;
 import dev.belfry.state.WholeFile;
 import dev.belfry.text.Json;
@@ -33,7 +34,11 @@ public final class ProvedNode {
     private static final Logger LOG = LoggerFactory.getLogger(ProvedNode.class);
 
     /** A later proof of a revision than the one in the history, which is never rewritten. */
-    record Renewal(long revision, @Nullable Instant createdAt, Node node) {}
+    record Renewal(
+            long revision,
+            @Nullable Instant createdAt,
+            Node node,
+            @Nullable Verify verify) {}
 
     private final Path file;
 
@@ -41,40 +46,56 @@ public final class ProvedNode {
         this.file = state.resolve("proved-again.json");
     }
 
+    /** Whether a probe has passed for the revision, when it was applied or since. */
+    public boolean verified(Revision current) {
+        return current.verified() || renewed(current).isPresent();
+    }
+
+    /** Whether the revision has as much proof as {@code wanted}, on the node as it is. Revision 0 sets nothing to prove. */
+    boolean suffices(Revision current, Node now, Verify wanted) {
+        Verify had = renewed(current).map(Renewal::verify).orElse(current.verify());
+        return current.revision() == 0
+                || (verified(current)
+                        && (wanted != Verify.FULL || had == Verify.FULL)
+                        && changes(current, now).isEmpty());
+    }
+
     /** A warning for each thing that a proof depends on, and that is no longer as it was. */
     public List<Finding> changes(Revision current, Node now) {
-        Node then =
-                renewed(current).or(() -> Proof.of(current).map(Proof::node)).orElse(null);
+        Node then = renewed(current)
+                .map(Renewal::node)
+                .or(() -> Proof.of(current).map(Proof::node))
+                .orElse(null);
         if (then == null) {
             return List.of();
         }
+        String since = verified(current) ? "proved" : "applied";
         Map<String, String> before = facts(then);
         Map<String, String> after = facts(now);
         return before.keySet().stream()
                 .filter(fact -> after.containsKey(fact) && !Objects.equals(after.get(fact), before.get(fact)))
                 .map(fact -> Finding.warning(
                         "node_changed",
-                        Text.printable("%s has changed from %s to %s since revision %d was proved."
-                                .formatted(fact, before.get(fact), after.get(fact), current.revision())),
+                        Text.printable("%s has changed from %s to %s since revision %d was %s."
+                                .formatted(fact, before.get(fact), after.get(fact), current.revision(), since)),
                         "Apply the same settings to prove them again: belfry rollback " + current.revision() + "."))
                 .toList();
     }
 
-    void renew(Revision current, Node node) {
+    void renew(Revision current, Node node, Verify verify) {
         try {
-            Renewal renewal = new Renewal(current.revision(), current.createdAt(), node);
+            Renewal renewal = new Renewal(current.revision(), current.createdAt(), node, verify);
             WholeFile.write(file, Json.MAPPER.writeValueAsBytes(renewal), WholeFile.PRIVATE);
         } catch (IOException e) {
             LOG.warn("Could not record the new proof in {}: {}", file, Text.cause(e));
         }
     }
 
-    private Optional<Node> renewed(Revision current) {
+    private Optional<Renewal> renewed(Revision current) {
         try {
             return Optional.of(Json.MAPPER.readValue(Files.readAllBytes(file), Renewal.class))
                     .filter(renewal -> renewal.revision() == current.revision()
-                            && Objects.equals(renewal.createdAt(), current.createdAt()))
-                    .map(Renewal::node);
+                            && Objects.equals(renewal.createdAt(), current.createdAt()));
         } catch (IOException | JacksonException none) {
             return Optional.empty();
         }

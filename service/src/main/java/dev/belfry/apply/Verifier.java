@@ -57,7 +57,8 @@ class Verifier {
         List<Finding> findings = new ArrayList<>(earlier);
         List<Probe> probes = List.of();
         if (verify == Verify.NONE || resolver == null) {
-            findings.add(Finding.info("unverified", "No probe was run.", "Run belfry probe to prove these modes."));
+            findings.add(Finding.info(
+                    "unverified", "No probe was run.", "To prove these settings, apply them again with a probe."));
         } else {
             Coverage coverage = verify == Verify.FULL ? Coverage.FULL : Coverage.QUICK;
 

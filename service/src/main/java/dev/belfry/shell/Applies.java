@@ -86,7 +86,8 @@ final class Applies {
 
     private static String verdict(ApplyResult result) {
         if (!result.changed()) {
-            return "No change: revision " + result.revision() + " already has these settings";
+            return "No change: revision " + result.revision() + " already has these settings"
+                    + (result.verified() ? ", and they are proved" : "");
         } else if (result.dryRun() != null) {
             return Units.count(result.changes().size(), "change") + " to revision " + result.revision()
                     + (result.verified() ? ", proved and" : ",") + " not applied";

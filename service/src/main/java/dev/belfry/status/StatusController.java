@@ -1,6 +1,7 @@
 package dev.belfry.status;
 
 import dev.belfry.agent.Agent;
+import dev.belfry.apply.ProvedNode;
 import dev.belfry.platform.Node;
 import dev.belfry.platform.Platform;
 import dev.belfry.publish.PublishedFiles;
@@ -15,6 +16,7 @@ import org.springframework.web.bind.annotation.RestController;
 class StatusController {
     private final StandingFindings standing;
     private final Revisions revisions;
+    private final ProvedNode proved;
     private final Platform platform;
     private final Agent agent;
     private final PublishedFiles files;
@@ -23,12 +25,14 @@ class StatusController {
     StatusController(
             StandingFindings standing,
             Revisions revisions,
+            ProvedNode proved,
             Platform platform,
             Agent agent,
             PublishedFiles files,
             Simulation simulation) {
         this.standing = standing;
         this.revisions = revisions;
+        this.proved = proved;
         this.platform = platform;
         this.agent = agent;
         this.files = files;
@@ -47,7 +51,7 @@ class StatusController {
                 current.settings(),
                 current.createdAt(),
                 current.author(),
-                current.verified(),
+                proved.verified(current),
                 files.conf().toString(),
                 standing.drifted(),
                 agent.status(),

@@ -66,6 +66,20 @@ class ApplyTest {
     }
 
     @Test
+    void equalSettingsAreProbedOnlyForProofThatTheyLack() {
+        api.put("config?verify=none", "mmioMode: db_lock").ok();
+        assertThat(api.get("status").ok().get("verified").asBoolean()).isFalse();
+
+        assertThat(Stream.of("quick", "quick", "full", "full", "quick")
+                        .map(verify -> api.put("config?verify=" + verify, "mmioMode: db_lock")
+                                .ok())
+                        .map(result ->
+                                result.get("changed") + " " + passed(result).size()))
+                .containsExactly("false 3", "false 0", "false 3", "false 0", "false 0");
+        assertThat(api.get("status").ok().get("verified").asBoolean()).isTrue();
+    }
+
+    @Test
     void autoIsProbedInEveryModeThatItCanResolveTo() {
         assertThat(passed(api.patch("config", "{\"transports\": {\"dc_mlx5\": {\"mmioMode\": \"auto\"}}}")
                         .ok()))

@@ -1,11 +1,19 @@
 package dev.belfry.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.belfry.testing.Api;
+import dev.belfry.testing.Nodes;
 import dev.belfry.testing.TestService;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -27,6 +35,43 @@ class FaultyNodeTest {
             api.post("revisions/0/restore", null).refused(422, "doorbell_lost");
             api.post("revisions/0/restore?force=true", null).ok();
         }
+    }
+
+    @Test
+    void aForcedRollbackOvertakesAppliesThatAreStuckBehindARun() throws Exception {
+        try (TestService service = new TestService("--fault", "slow-store=blueflame:1000").start()) {
+            Api api = service.admin();
+            api.put("config?verify=none", "mmioMode: db").ok();
+            api.put("config?verify=none", "mmioMode: bf_post_mt").ok();
+            String run = "runs/"
+                    + api.post("runs", "{\"kind\": \"doorbell\", \"messages\": 10000000}")
+                            .json()
+                            .get("id");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> api.get(run).ok().get("progress").asDouble() > 0);
+            List<FutureTask<ApplyResult>> applies = new ArrayList<>();
+            for (String settings : List.of("mmioMode: db_lock", "mmioMode: auto")) {
+                applies.add(new FutureTask<>(() ->
+                        service.bean(Applier.class).apply(ApplyRequest.of(Nodes.settings(settings), "admin", null))));
+                Thread thread = new Thread(applies.get(applies.size() - 1));
+                thread.start();
+                await().until(() -> thread.getState() != Thread.State.RUNNABLE || isProbing(thread));
+            }
+
+            api.post("revisions/1/restore?force=true", null).ok();
+            assertThat(applies).noneMatch(FutureTask::isDone);
+
+            api.send("DELETE", run, null);
+            assertThat(applies)
+                    .allSatisfy(apply ->
+                            assertThatThrownBy(apply::get).hasMessageContaining("forced rollback made revision 3"));
+            assertThat(service.publishedFile()).content().contains("UCX_IB_MMIO_MODE=db\n");
+        }
+    }
+
+    private static boolean isProbing(Thread thread) {
+        return Stream.of(thread.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().endsWith(".Prober"));
     }
 
     @Test
