@@ -7,6 +7,7 @@ import dev.belfry.effective.Resolvers;
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Severity;
+import dev.belfry.findings.Where;
 import dev.belfry.platform.Node;
 import dev.belfry.platform.Platform;
 import dev.belfry.publish.PublishedFiles;
@@ -97,6 +98,7 @@ final class DriftWatcher implements AutoCloseable {
 
     private void look() {
         if (revisions.current().revision() == 0) {
+            standing.report(StandingFindings.DRIFT, applier.betweenWrites(this::unrecorded));
             return;
         }
         UcxInstallation installed = ucx.current();
@@ -111,8 +113,22 @@ final class DriftWatcher implements AutoCloseable {
                         installed.files().stream().map(Path::of))
                 .forEach(file -> inputs.add(FileStamp.of(file)));
         if (!inputs.equals(judged)) {
-            judged = applier.inTurn(() -> judge(installed, node)) ? inputs : List.of();
+            judged = applier.betweenWrites(() -> judge(installed, node)) ? inputs : List.of();
         }
+    }
+
+    /** A block with no history behind it, as when the database has been lost. Jobs still get it. */
+    private List<Finding> unrecorded() {
+        if (revisions.current().revision() > 0 || !files.hasBlock()) {
+            return List.of();
+        }
+        return List.of(Finding.error(
+                        "drift_unrecorded",
+                        files.conf()
+                                + " has a block of Belfry's, but the history is empty. Jobs get those settings, and"
+                                + " the next apply replaces them.",
+                        "Restore belfry.db from a backup, or keep them with belfry config import --apply on that file.")
+                .at(Where.NODE.inFile(files.conf().toString())));
     }
 
     /** Tells whether the verdict is settled, or a repair is still to come. */
