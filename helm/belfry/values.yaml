@@ -8,6 +8,7 @@ image:
 
 # Runs the agent on the software NIC, for a cluster with no cards.
 simulate: false
+# connectx7, no-blueflame, bluefield3 or ls64. The image has no emulator, so ls64 needs arm64 nodes.
 simulateProfile: connectx7
 
 # The nodes that run Belfry. Policies select among these alone.
@@ -88,14 +89,13 @@ networkPolicy:
 podMonitor:
   enabled: false
   interval: 30s
-  scrapeTimeout: 10s
+  # scrapeTimeout is Prometheus's own unless given, and must not exceed the interval.
   additionalLabels: {}
   relabelings: []
 
 serviceMonitor:
   enabled: false
   interval: 30s
-  scrapeTimeout: 10s
   additionalLabels: {}
   relabelings: []
 

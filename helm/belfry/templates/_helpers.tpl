@@ -121,7 +121,9 @@ readinessProbe:
 - port: metrics
   path: /actuator/prometheus
   interval: {{ .interval }}
-  scrapeTimeout: {{ .scrapeTimeout }}
+  {{- with .scrapeTimeout }}
+  scrapeTimeout: {{ . }}
+  {{- end }}
   relabelings:
     - sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component, __meta_kubernetes_pod_node_name]
       regex: node;(.+)

@@ -20,7 +20,7 @@ spec:
         {{- include "belfry.labels" . | nindent 8 }}
         app.kubernetes.io/component: node
       annotations:
-        {{- merge (dict "kubectl.kubernetes.io/default-container" "service") .Values.podAnnotations | toYaml | nindent 8 }}
+        {{- merge (dict "kubectl.kubernetes.io/default-container" "service") (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "belfry.name" . }}-node
       {{- include "belfry.pod" . | nindent 6 }}
@@ -96,7 +96,7 @@ spec:
             {{- end }}
         - name: agent
           {{- include "belfry.image" . | nindent 10 }}
-          {{- $resources := deepCopy .Values.agent.resources }}
+          {{- $resources := deepCopy (.Values.agent.resources | default dict) }}
           {{- if .Values.simulate }}
           command: [belfry, simulate, --profile={{ .Values.simulateProfile }}, --, belfry-agent, serve]
           {{- else }}

@@ -92,6 +92,7 @@ class ChartTest {
             hostPaths.state=/var/lib                             | hostPaths/state
             hostPaths.publish=/var/lib/belfry/..                 | hostPaths/publish
             hostPaths.publish=/var/lib/belfry                    | must differ
+            agent=null                                           | missing property 'agent'
             metrics.port=9476                                    | must differ
             podMonitor.enabled=true,serviceMonitor.enabled=true  | not both
             """)
@@ -100,6 +101,14 @@ class ChartTest {
 
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains(words);
+    }
+
+    @Test
+    void nullTakesAwayResourcesAndAnnotations() {
+        List<JsonNode> objects = render("--set=agent.resources=null,service.resources=null,podAnnotations=null");
+
+        assertThat(containers(objects).get("agent").get("resources"))
+                .hasToString("{\"limits\":{\"rdma/hca_shared_devices_a\":1}}");
     }
 
     @ParameterizedTest
