@@ -22,6 +22,9 @@ static const struct {
     [FINDING_PAYLOAD_MISMATCH] = {FAILED, "payload_mismatch",
                                   "Keep jobs off this mode on this node. If mmioMode db corrupts "
                                   "data too, suspect the card, its firmware or the host's memory."},
+    [FINDING_BLOCK_MISMATCH] = {FAILED, "payload_mismatch",
+                                "Run it with the planned flags. If it fails with those too, run "
+                                "belfry probe to tell a missing fence from a faulty card."},
     [FINDING_COMPLETION_ERROR] = {FAILED, "completion_error",
                                   "Look for mlx5 and IOMMU errors in the kernel log, and probe "
                                   "with mmioMode db to see whether the mode matters."},
@@ -52,7 +55,9 @@ static const struct {
     [FINDING_SETUP_FAILED] = {INCONCLUSIVE, "setup_failed",
                               "Check that ibv_devinfo and ibv_rc_pingpong work for the agent's "
                               "user, and see the kernel log."},
-    [FINDING_RUN_TIMEOUT] = {INCONCLUSIVE, "run_timeout", "Give a longer timeout, or less work."},
+    [FINDING_RUN_TIMEOUT] = {INCONCLUSIVE, "run_timeout",
+                             "Ask for less work, or run again when the node is less busy. On the "
+                             "agent's own command line, --timeout-ms gives more time."},
     [FINDING_CONTROL_FAILED] = {INCONCLUSIVE, "control_failed",
                                 "Disregard the shares: the NOP test does not hold on this device."},
 };

@@ -11,6 +11,7 @@ enum finding {
     FINDING_SKIPPED, /* gives a reason, and is not listed as a finding */
     FINDING_DOORBELL_LOST,
     FINDING_PAYLOAD_MISMATCH,
+    FINDING_BLOCK_MISMATCH, /* the same, where a weak fence may be the cause */
     FINDING_COMPLETION_ERROR,
     FINDING_COMPLETION_NOT_REQUESTED,
     FINDING_MISALIGNED_ATOMIC,

@@ -210,7 +210,7 @@ static bool check_result(struct job *job)
             if (memcmp(received + q * element_bytes, sent + p * element_bytes, element_bytes) !=
                 0) {
                 return FAIL_ON(
-                    &sender->rdma, &job->run->verdict, FINDING_PAYLOAD_MISMATCH,
+                    &sender->rdma, &job->run->verdict, FINDING_BLOCK_MISMATCH,
                     "in iteration %u, the block from rank %zu to rank %zu was wrong when "
                     "wait-on-data completed. A fence may be missing: the write has flags "
                     "0x%02x and the fetch-add 0x%02x.",

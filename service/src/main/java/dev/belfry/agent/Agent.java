@@ -163,7 +163,11 @@ public final class Agent {
     private Refusal refusal(JsonNode error) {
         String message = Text.printable(error.path("message").asString(""));
         return switch (error.path("code").asString("")) {
-            case "busy" -> new Refusal(Refusal.Kind.BUSY, Finding.error("busy", message, "Try again shortly."));
+            case "busy" ->
+                new Refusal(
+                        Refusal.Kind.BUSY,
+                        Finding.error(
+                                "busy", message, "Try again shortly, or find the run with belfry runs and cancel it."));
             case "bad_request" -> Refusal.of(Finding.error("bad_value", message, "Correct the request."));
             default -> unavailable(message);
         };

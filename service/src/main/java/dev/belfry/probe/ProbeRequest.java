@@ -1,5 +1,6 @@
 package dev.belfry.probe;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.belfry.agent.Device;
 import dev.belfry.effective.Resolver;
 import dev.belfry.settings.BfCopyMode;
@@ -17,6 +18,15 @@ public record ProbeRequest(
         BfCopyMode bfCopyMode,
         Coverage coverage,
         @Nullable Integer messages) {
+    private static final int TIMEOUT_MS = 60_000;
+    private static final int MESSAGES_A_MS = 10;
+
+    /** The agent's deadline grows with the work, so that a probe within the limits can finish on a slow node. */
+    @JsonProperty
+    int timeoutMs() {
+        return TIMEOUT_MS + (messages == null ? 0 : messages / MESSAGES_A_MS);
+    }
+
     /** Each transport on each device, in every mode that its value can resolve to. */
     public static List<ProbeRequest> plan(
             Resolver resolver,

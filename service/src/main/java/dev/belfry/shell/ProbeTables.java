@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Probes, as tables. */
 final class ProbeTables {
@@ -29,7 +30,7 @@ final class ProbeTables {
                         probe.transport(),
                         probe.mmioMode(),
                         probe.bfCopyMode(),
-                        Units.count(probe.completed()),
+                        messages(probe),
                         probe.outcome(),
                         reading == null ? null : reading.status());
             }
@@ -68,7 +69,7 @@ final class ProbeTables {
                         probe.transport(),
                         probe.mmioMode(),
                         probe.bfCopyMode(),
-                        Units.count(probe.completed()),
+                        messages(probe),
                         probe.outcome(),
                         probe.postCostNs() == null ? null : Units.nanos(probe.postCostNs()),
                         latency.map(each -> Units.nanos(each.p50Ns())).orElse(null),
@@ -77,6 +78,11 @@ final class ProbeTables {
             }
         }
         return table;
+    }
+
+    /** A worker that crashed or timed out has reported no count. */
+    private static @Nullable String messages(Probe probe) {
+        return probe.posted() == 0 ? null : Units.count(probe.completed());
     }
 
     private static void skipped(Table table, Probe probe) {
