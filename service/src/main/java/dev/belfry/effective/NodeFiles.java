@@ -1,5 +1,8 @@
 package dev.belfry.effective;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
 import dev.belfry.publish.ManagedBlock;
 import dev.belfry.settings.Settings;
 import dev.belfry.ucx.UcxInstallation;
@@ -9,6 +12,7 @@ import dev.belfry.ucxconf.Host;
 import dev.belfry.ucxconf.UcxConfig;
 import dev.belfry.ucxconf.UcxVersion;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +55,15 @@ public record NodeFiles(List<ConfFile> before, @Nullable ConfFile published, Lis
     private static List<Assignment> outsideTheBlock(ConfFile file, UcxVersion version, Host host) {
         Map<List<String>, Assignment> onDisk = new HashMap<>();
         file.assignments(version, host).forEach(each -> onDisk.put(List.of(each.name(), each.value()), each));
-        return new ConfFile(file.path(), ManagedBlock.without(file.bytes()))
+        byte[] outside = ManagedBlock.without(file.bytes());
+        int blockLine = new String(outside, 0, Math.max(0, Arrays.mismatch(outside, file.bytes())), ISO_8859_1)
+                .split("\n", -1)
+                .length;
+        return new ConfFile(file.path(), outside)
                 .assignments(version, host).stream()
-                        .map(each -> onDisk.getOrDefault(List.of(each.name(), each.value()), each))
+                        .map(each -> requireNonNull(each.line()) < blockLine
+                                ? each
+                                : onDisk.getOrDefault(List.of(each.name(), each.value()), each))
                         .toList();
     }
 }

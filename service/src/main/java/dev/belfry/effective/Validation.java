@@ -52,7 +52,7 @@ final class Validation {
                     "ucx_unavailable",
                     "What the installed UCX accepts is unknown, because " + ucx.path() + " failed: " + ucx.error()
                             + ".",
-                    "Set belfry.ucx.info to a working ucx_info, or to none."));
+                    "Set belfry.ucx.info, or a command's BELFRY_UCX_INFO, to a working ucx_info or to none."));
         }
         return findings.stream().sorted(Comparator.comparing(Finding::severity)).toList();
     }

@@ -10,9 +10,13 @@ import java.util.Collection;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.exc.InvalidFormatException;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
@@ -21,11 +25,17 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Binds a JSON request to a record, strictly, with errors in the user's terms. */
 public final class Requests {
+    private static final JsonMapper SHALLOW = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(Documents.DEPTH_MAX)
+                            .build())
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .build())
+            .build();
     private static final JsonMapper STRICT = Json.MAPPER
             .rebuild()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(tools.jackson.databind.cfg.EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .build();
 
@@ -35,10 +45,12 @@ public final class Requests {
     public static ObjectNode object(byte @Nullable [] body) {
         String text = body == null ? "" : TypedText.decode(body);
         try {
-            if (STRICT.readTree(text.isBlank() ? "{}" : text) instanceof ObjectNode object) {
+            if (SHALLOW.readTree(text.isBlank() ? "{}" : text) instanceof ObjectNode object) {
                 return object;
             }
             throw unreadable(1, "it is not an object");
+        } catch (StreamConstraintsException e) {
+            throw unreadable(0, "it has over " + Documents.DEPTH_MAX + " levels, or a huge name or number");
         } catch (JacksonException e) {
             throw unreadable(e.getLocation() == null ? 1 : e.getLocation().getLineNr(), e.getOriginalMessage());
         }

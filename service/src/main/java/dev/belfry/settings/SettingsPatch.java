@@ -1,5 +1,7 @@
 package dev.belfry.settings;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import dev.belfry.findings.Where;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings or a merge patch (RFC 7396) as a user wrote them, in YAML or JSON. Null unsets. */
 public final class SettingsPatch {
+    private static final String USE_IMPORT = "For a ucx.conf or UCX variables, use belfry config import.";
     private static final String TRANSPORTS = "transports";
     private static final int FINDINGS_MAX = 20;
 
@@ -31,7 +34,7 @@ public final class SettingsPatch {
     }
 
     public static SettingsPatch read(byte[] text) {
-        Document document = Documents.read(text);
+        Document document = parse(text);
         // An empty file is far more often a failed copy than a wish to unset everything.
         if (document instanceof Document.Nothing) {
             throw new Refusal(
@@ -42,6 +45,21 @@ public final class SettingsPatch {
         patch.readModes(document, null);
         Refusal.onError(patch.findings.stream().limit(FINDINGS_MAX).toList());
         return patch;
+    }
+
+    /** A ucx.conf with a section header is not YAML at all. */
+    private static Document parse(byte[] text) {
+        try {
+            return Documents.read(text);
+        } catch (Refusal refusal) {
+            Finding first = refusal.findings().get(0);
+            if (!first.code().equals("malformed_line") || !new String(text, ISO_8859_1).contains("\nUCX_")) {
+                throw refusal;
+            }
+            throw new Refusal(
+                    Refusal.Kind.UNREADABLE,
+                    Finding.error("malformed_line", first.message(), USE_IMPORT).at(first.where()));
+        }
     }
 
     public Settings applyTo(Settings base) {
@@ -135,7 +153,7 @@ public final class SettingsPatch {
         }
         String text = document instanceof Document.Scalar scalar ? scalar.text() : null;
         String fix = text != null && text.contains("UCX_")
-                ? "For a ucx.conf or UCX variables, use belfry config import."
+                ? USE_IMPORT
                 : "Write them as in \"" + example + "\", with a space after the colon.";
         String found = text == null ? "a list" : Text.quote(text);
         findings.add(Finding.error("bad_value", name + " must be keys with values, not " + found + ".", fix)

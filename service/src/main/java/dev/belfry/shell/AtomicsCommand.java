@@ -39,6 +39,9 @@ final class AtomicsCommand extends RunCommand {
     ObjectNode request(Call call) {
         ObjectNode request = call.fields(QUEUE);
         ObjectNode operation = call.fields(OPERATION);
+        if (!operation.isEmpty() && !operation.has("op")) {
+            throw Failure.usage("Operands need an operation.", "Add --op compare_swap or --op fetch_add.");
+        }
         return operation.isEmpty() ? request : request.set("operation", operation);
     }
 

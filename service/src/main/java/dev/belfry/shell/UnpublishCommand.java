@@ -30,7 +30,7 @@ final class UnpublishCommand extends ShellCommand {
         Path file =
                 call.get(FILE).map(named -> named.toAbsolutePath().normalize()).orElseGet(() -> onlyPublished(states));
         for (Path state : states) {
-            if (isRunning(state) && publishedBy(state).filter(file::equals).isPresent()) {
+            if (isRunning(state) && publishesTo(state, file)) {
                 throw Failure.of(Finding.error(
                         "state_in_use",
                         "The service in " + state + " is running, and publishes to " + file + ".",
@@ -38,8 +38,7 @@ final class UnpublishCommand extends ShellCommand {
             }
         }
         // A ucx.env is Belfry's only where Belfry has published.
-        boolean known = states.stream()
-                .anyMatch(state -> publishedBy(state).filter(file::equals).isPresent());
+        boolean known = states.stream().anyMatch(state -> publishesTo(state, file));
         PublishedFiles files = new PublishedFiles(file);
         boolean changed = (known || files.hasBlock()) && files.withdraw();
         call.out().json(Map.of("file", file.toString(), "changed", changed));
@@ -61,6 +60,15 @@ final class UnpublishCommand extends ShellCommand {
                     "Name it with --file, set BELFRY_STATE_DIR, or run this as the service's user."));
         }
         throw Failure.usage("Services here have published to " + join(files) + ".", "Choose one with --file.");
+    }
+
+    private static boolean publishesTo(Path state, Path file) {
+        Path published = publishedBy(state).orElse(null);
+        try {
+            return published != null && Files.isSameFile(published, file);
+        } catch (IOException absent) {
+            return false;
+        }
     }
 
     private static Optional<Path> publishedBy(Path state) {

@@ -33,7 +33,10 @@ class CheckTest {
         write(outcome);
 
         assertThat(check().status()).isEqualTo(status);
-        assertThat(check().out()).startsWith(outcome.word() + ": revision 7, probed at 2026-03-01T10:15:00Z\n");
+        assertThat(check().out())
+                .startsWith(outcome.word() + ": revision 7, ")
+                .contains((outcome == Outcome.SKIPPED ? "nothing probed as of" : "probed at")
+                        + " 2026-03-01T10:15:00Z\n");
         assertThat(check("--quiet").out().isEmpty()).isEqualTo(status == 0);
         assertThat(check("--json").status()).isEqualTo(status);
         assertThat(check("--json").json().path("outcome").asString()).isEqualTo(outcome.word());
@@ -76,6 +79,8 @@ class CheckTest {
     @ValueSource(strings = {"--file", "--file=", "--qiet", "verdict"})
     void wrongUsageIsNotTakenForAFault(String argument) {
         assertThat(check(argument).status()).isEqualTo(2);
+        assertThat(check("--json", argument).json().at("/findings/0/fix").asString())
+                .contains("--help");
     }
 
     private VerdictFile write(Outcome outcome) throws IOException {
@@ -90,7 +95,9 @@ class CheckTest {
                 .env("PATH", "/nonexistent")
                 .env("BELFRY_STATE_DIR", state)
                 .run();
-        assertThat(result.err().isEmpty()).as(result.err()).isEqualTo(result.status() != 2);
+        assertThat(result.err().isEmpty())
+                .as(result.err())
+                .isEqualTo(result.status() != 2 || List.of(arguments).contains("--json"));
         return result;
     }
 }

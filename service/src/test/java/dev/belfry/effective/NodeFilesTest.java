@@ -48,6 +48,17 @@ class NodeFilesTest {
                 .containsExactly("shadowed p:5");
     }
 
+    @ParameterizedTest
+    @CsvSource({"'LINE\nBLOCK', 1", "'#\nBLOCKLINE', 6", "'BLOCK#\n#\nLINE', 7"})
+    void aLineIsNotTakenForTheBlocksCopyOfIt(String layout, int number) {
+        String block = new String(
+                ManagedBlock.with(new byte[0], Nodes.settings("transports: {rc_mlx5: {mmioMode: auto}}")), UTF_8);
+        String text = layout.replace("LINE", "UCX_RC_MLX5_MMIO_MODE=auto").replace("BLOCK", block);
+
+        assertThat(errors("mmioMode: db", new NodeFiles(List.of(), file("p", text), List.of())))
+                .containsExactly("shadowed p:" + number);
+    }
+
     @Test
     void aFileReadAfterThePublishedOneWinsWithTheSameName() {
         assertThat(errors(

@@ -85,6 +85,11 @@ class PackagesIT {
                 assertThat(bundle.stream()).anyMatch(entry -> entry.getName().endsWith("/metrics.txt"));
             }
             assertThat(service.belfry("unpublish").run().err()).contains("state_in_use");
+            Path alias = Files.createSymbolicLink(work.resolve("alias"), published.getParent());
+            assertThat(service.belfry("unpublish", "--file", alias.resolve("ucx.conf"))
+                            .run()
+                            .err())
+                    .contains("state_in_use");
         }
 
         Command.of(root.resolve("DEBIAN/prerm"), "upgrade")

@@ -126,4 +126,11 @@ class RunsTest {
         assertThat(api.post("runs", body).refused(status, code).get("fix").asString())
                 .contains(fix);
     }
+
+    @ParameterizedTest
+    @CsvSource({"19, 422, bad_value", "20, 400, malformed_line"})
+    void aRequestHasAtMostTwentyLevels(int lists, int status, String code) {
+        api.post("runs", "{\"kind\": \"doorbell\", \"device\": " + "[".repeat(lists) + "]".repeat(lists) + "}")
+                .refused(status, code);
+    }
 }

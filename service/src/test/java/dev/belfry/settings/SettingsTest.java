@@ -76,6 +76,7 @@ class SettingsTest {
             mmioMode: [db]                             | bad_value      | 1 | Accepted: auto
             mmioMode:db                                | bad_value      | 1 | a space after the colon
             UCX_IB_MMIO_MODE=db                        | bad_value      | 1 | config import
+            [Site];UCX_IB_MMIO_MODE=db                 | malformed_line | 2 | config import
             mmioMode: db;mmioMode: auto                | malformed_line | 2 | Keep one
             mmioMode: db;---;mmioMode: auto            | malformed_line | 3 | one document
             mmioMode: db;  bfCopyMode: auto            | malformed_line | 2 | indentation

@@ -80,6 +80,14 @@ class DeviceRunsTest {
     }
 
     @Test
+    void operandsWithNoOperationAreWrongUsage() {
+        Command.Result result = belfry("atomics --compare 5 --swap 9");
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).contains("--op");
+    }
+
+    @Test
     void theAllToAllSweepsWithThePlannersFlagsAndMarksALongUmrWait() {
         JsonNode run = passed("all-to-all --adaptive-routing --ranks 3,2 --block-bytes 64,128 --iterations 2");
         assertThat(run.at("/result/flags/fetchAdd").asInt()).isEqualTo(0x60);
@@ -100,6 +108,7 @@ class DeviceRunsTest {
     @Test
     void aRemovedFenceIsBothPredictedAndCaught() {
         Command.Result result = belfry("all-to-all --adaptive-routing --flags write=0x00");
+        assertThat(result.out() + result.err()).contains("Run it with the planned flags.");
         assertThat(result.status()).isOne();
         assertThat(result.out()).contains("[payload_mismatch]", "[missing_fence]", "Use 0x20.");
     }
