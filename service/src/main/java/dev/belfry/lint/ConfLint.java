@@ -70,7 +70,8 @@ final class ConfLint {
             case CONTINUATION ->
                 report(
                         line,
-                        "UCX takes this indented line as a new value for " + Text.printable(line.name()) + ".",
+                        "UCX takes this indented line as a new value for " + Text.printable(line.name()) + "."
+                                + risk(line),
                         "Remove the indentation.");
             case MALFORMED ->
                 report(
@@ -85,8 +86,8 @@ final class ConfLint {
             lastCut = line.number();
             report(
                     line,
-                    "UCX cuts this line after %d bytes, and reads %s as a line of its own."
-                            .formatted(ConfFile.LINE_BYTES_MAX, Text.quote(line.text())),
+                    "UCX cuts this line after %d bytes, and reads %s as a line of its own.%s"
+                            .formatted(ConfFile.LINE_BYTES_MAX, Text.quote(line.text()), risk(line)),
                     "Shorten it. A longer value fits only in the environment.");
         }
     }
@@ -126,8 +127,8 @@ final class ConfLint {
             notes.add(ignored.get(), assignment.where());
             return;
         } else if (variable == null) {
-            String message =
-                    "UCX takes " + Text.quote(line.value()) + " for the value of " + Text.printable(line.name()) + ".";
+            String message = "UCX takes " + Text.quote(line.value()) + " for the value of "
+                    + Text.printable(line.name()) + "." + risk(line);
             Values.slip(line.value())
                     .ifPresent(fix -> notes.add(Finding.warning("bad_value", message, fix), assignment.where()));
         } else if (judgesModes && !replaced) {
@@ -206,6 +207,15 @@ final class ConfLint {
         }
         Values.slip(line.value())
                 .ifPresent(fix -> notes.add(Finding.warning("bad_value", name + " matches no host.", fix), at(line)));
+    }
+
+    /** What a stray value may do to a key whose type Belfry does not know. */
+    private static String risk(ConfLine line) {
+        boolean foreign = line.assigns()
+                && UCX_NAME.matcher(line.name()).matches()
+                && Names.check(line.name()).isEmpty()
+                && Variable.named(line.name()).isEmpty();
+        return foreign ? " Unless the key takes any text, this can fail every transport that reads it." : "";
     }
 
     /** A line that UCX misreads. */
