@@ -39,32 +39,38 @@ public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> f
     /** Refuses a file in which a mode cannot be understood, or which sets none. */
     public static Imported from(String name, byte[] bytes, FileKind kind, Host host) {
         String text = tidy(TypedText.decode(bytes));
-        List<Mention> mentions =
-                kind == FileKind.CONF ? LooseConf.find(name, text, host) : ShellVariables.find(name, text, kind);
         Notes notes = new Notes();
+        List<Mention> mentions =
+                kind == FileKind.CONF ? LooseConf.find(name, text, host) : ShellVariables.find(name, text, kind, notes);
+        Map<Variable, Assignment> exports = new HashMap<>();
+        mentions.stream()
+                .filter(Mention::exports)
+                .forEach(export -> variable(export).ifPresent(variable -> exports.put(variable, export.assignment())));
         List<LeftOut> leftOut = new ArrayList<>();
         Map<String, Assignment> taken = new HashMap<>();
         for (Mention mention : mentions) {
             Assignment line = mention.assignment();
-            Variable variable =
-                    Variable.named(line.name().toUpperCase(Locale.ROOT)).orElse(null);
-            String reason = whyNot(mention, variable, notes);
+            Variable variable = variable(mention).orElse(null);
+            String reason = whyNot(mention, variable, exports, notes);
             if (reason != null) {
                 leftOut.add(new LeftOut(Text.printable(line.name()), requireNonNull(line.line()), reason));
             } else if (variable != null) {
                 take(mention, variable, taken, notes);
+                if (mention.partial() && mention.doubt() == null && !exports.isEmpty()) {
+                    notes.add(widened(variable), line.where());
+                }
             }
         }
         Settings settings = translate(taken.values());
+        if (kind == FileKind.CONF && !Finding.anyError(notes.list())) {
+            misread(new ConfFile(name, bytes), taken, host).forEach(notes::add);
+        }
         if (settings.equals(Settings.NONE) && !Finding.anyError(notes.list())) {
             Finding nothing = Finding.error(
                     "left_out",
-                    "It sets no MMIO_MODE or BF_COPY_MODE that UCX would use here, so there is nothing to import.",
+                    "It sets no MMIO_MODE or BF_COPY_MODE that is meant for this host, so there is nothing to import.",
                     "Check that it is the right file. For settings in YAML or JSON, use belfry config plan.");
             notes.add(nothing, Where.NODE.inFile(name));
-        }
-        if (kind == FileKind.CONF && !Finding.anyError(notes.list())) {
-            misread(new ConfFile(name, bytes), taken.values(), host).forEach(notes::add);
         }
         Refusal.onError(notes.list());
         return new Imported(settings, leftOut, notes.list());
@@ -79,7 +85,12 @@ public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> f
                 .replaceAll("(?m)^```\\w*+$", "");
     }
 
-    private static @Nullable String whyNot(Mention mention, @Nullable Variable variable, Notes notes) {
+    private static Optional<Variable> variable(Mention mention) {
+        return Variable.named(mention.assignment().name().toUpperCase(Locale.ROOT));
+    }
+
+    private static @Nullable String whyNot(
+            Mention mention, @Nullable Variable variable, Map<Variable, Assignment> exports, Notes notes) {
         Assignment line = mention.assignment();
         if (variable == null && !Names.aboutModes(line.name())) {
             return "Belfry does not manage it";
@@ -89,8 +100,29 @@ public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> f
         } else if (mention.doubt() == Mention.Doubt.FILTERED) {
             mention.finding().ifPresent(notes::add);
             return "it is for other hosts";
+        } else if (mention.doubt() == Mention.Doubt.UNSET) {
+            return "it is unset further down";
         }
-        return mention.doubt() == Mention.Doubt.UNSET ? "it is unset further down" : null;
+        Assignment export = exports.get(variable);
+        if (export != null && mention.doubt() == Mention.Doubt.NOT_EXPORTED) {
+            mention.finding().ifPresent(notes::add);
+            return "it is never exported";
+        } else if (export == null || !mention.partial()) {
+            return null;
+        }
+        String message = "%s is %s for only part of the script, so the export on line %d is imported instead."
+                .formatted(variable.name(), Text.quote(line.value()), export.line());
+        notes.add(
+                Finding.warning("left_out", message, "Keep it in the script, or run that part under belfry exec."),
+                line.where());
+        return "it covers only part of the script";
+    }
+
+    private static Finding widened(Variable variable) {
+        return Finding.warning(
+                "not_evaluated",
+                variable.name() + " is set for only part of the script, and is imported for every job.",
+                "Remove it from the settings if the other jobs should not have it.");
     }
 
     private static void take(Mention mention, Variable variable, Map<String, Assignment> taken, Notes notes) {
@@ -114,8 +146,19 @@ public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> f
                         typed.where()));
         Assignment earlier = taken.put(line.name(), line);
         if (earlier != null && !earlier.value().equalsIgnoreCase(line.value())) {
-            notes.add(Lint.replaces(line, earlier));
+            notes.add(
+                    mention.exports() && mention.doubt() == null
+                            ? Lint.replaces(line, earlier)
+                            : chosen(line, earlier));
         }
+    }
+
+    /** In the script, each of the two may hold for some of the jobs. */
+    private static Finding chosen(Assignment later, Assignment earlier) {
+        String message = "%s is %s on line %d. Settings hold one value, so this line's %s is imported."
+                .formatted(later.name(), earlier.value(), earlier.line(), later.value());
+        return Finding.warning("shadowed", message, "Check that it is the one for every job.")
+                .at(later.where());
     }
 
     /** Settings have no name for UCX_RC_*, which dc_mlx5 reads too, so each transport gets the value that it would pick. */
@@ -136,17 +179,24 @@ public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> f
     }
 
     /** Applying these would change what jobs do, although the file seems to say the same. */
-    private static Stream<Finding> misread(ConfFile file, Collection<Assignment> taken, Host host) {
+    private static Stream<Finding> misread(ConfFile file, Map<String, Assignment> taken, Host host) {
         UcxConfig today = UcxConfig.of(Dialect.of(UcxVersion.NEWEST), host, List.of(file), Map.of());
-        return taken.stream()
+        Stream<Finding> changed = taken.values().stream()
                 .filter(meant -> today.get(meant.name())
                         .filter(read -> read.value().equalsIgnoreCase(meant.value()))
                         .isEmpty())
-                .map(meant -> Finding.warning(
-                                "malformed_line",
-                                meant.name() + " is imported as " + meant.value()
-                                        + ", which is not how UCX reads this file today.",
-                                "belfry lint shows why.")
-                        .at(meant.where()));
+                .map(meant -> misread(
+                        meant, "is imported as " + meant.value() + ", which is not how UCX reads this file today."));
+        Stream<Finding> dropped = Variable.ALL.stream()
+                .filter(variable -> !taken.containsKey(variable.name()))
+                .flatMap(variable -> today.get(variable.name()).stream())
+                .map(read -> misread(
+                        read, "is left out, but UCX reads it as " + Text.quote(read.value()) + " on this host today."));
+        return Stream.concat(changed, dropped);
+    }
+
+    private static Finding misread(Assignment line, String how) {
+        return Finding.warning("malformed_line", line.name() + " " + how, "belfry lint shows why.")
+                .at(line.where());
     }
 }

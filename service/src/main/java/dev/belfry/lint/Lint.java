@@ -40,8 +40,8 @@ public final class Lint {
         Notes notes = new Notes();
         UcxConfig.assignments(environment, Assignment.Origin.ENVIRONMENT).stream()
                 .filter(variable -> Names.aboutUcx(variable.name()))
-                .forEach(variable ->
-                        Names.check(variable.name()).ifPresent(finding -> notes.add(finding, variable.where())));
+                .forEach(variable -> Names.check(Names.inContainer(variable.name()))
+                        .ifPresent(finding -> notes.add(finding, variable.where())));
         return notes.list();
     }
 
@@ -68,7 +68,7 @@ public final class Lint {
         String text = TypedText.decode(bytes);
         brokenJoins(name, text).forEach(notes::add);
         Map<String, Assignment> earlier = new HashMap<>();
-        for (Mention mention : ShellVariables.find(name, text, kind)) {
+        for (Mention mention : ShellVariables.find(name, text, kind, notes)) {
             Assignment line = mention.assignment();
             Optional<Variable> variable = Variable.named(line.name());
             Names.check(line.name()).ifPresent(finding -> notes.add(finding, line.where()));
@@ -83,7 +83,8 @@ public final class Lint {
                 variable.flatMap(known -> Values.check(dialect, known, line)).ifPresent(notes::add);
             }
             // A script may well start a job between the two.
-            Assignment first = kind == FileKind.ENV && mention.doubt() == null ? earlier.put(line.name(), line) : null;
+            boolean lasts = kind == FileKind.ENV && mention.doubt() == null && !mention.partial();
+            Assignment first = lasts ? earlier.put(line.name(), line) : null;
             if (first != null && !first.value().equals(line.value())) {
                 notes.add(replaces(line, first));
             }

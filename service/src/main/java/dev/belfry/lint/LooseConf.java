@@ -45,13 +45,15 @@ final class LooseConf {
                 afterMode = Names.aboutModes(name);
                 if (Names.aboutUcx(name)) {
                     mentions.add(new Mention(
-                            Assignment.inFile(name, value, file, number), filtered ? Mention.Doubt.FILTERED : null));
+                            Assignment.inFile(name, value, file, number),
+                            filtered ? Mention.Doubt.FILTERED : null,
+                            false));
                 }
             } else if (afterMode && !raw.startsWith(line)) {
                 // As in UCX, an indented line is the value of the name before it.
                 Mention last = mentions.remove(mentions.size() - 1);
                 mentions.add(new Mention(
-                        Assignment.inFile(last.assignment().name(), value(line), file, number), last.doubt()));
+                        Assignment.inFile(last.assignment().name(), value(line), file, number), last.doubt(), false));
             } else if (Names.aboutModes(line) && Names.aboutUcx(line) && line.contains("_")) {
                 throw Refusal.of(
                         Finding.error("malformed_line", "Cannot read " + Text.quote(line) + ".", "Write NAME=value.")

@@ -10,14 +10,15 @@ import org.jspecify.annotations.Nullable;
  * A place where a file gives, or tries to give, a UCX variable a value.
  *
  * @param doubt why a job may not get just that value
+ * @param partial whether it covers only part of a script: one command, a subshell, a function or its containers
  */
-record Mention(Assignment assignment, @Nullable Doubt doubt) {
+record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial) {
     enum Doubt {
         /** The shell works the value out. */
         COMPUTED,
-        /** It is inside an if, a case or a loop. */
+        /** It is inside an if, a case, a loop or a function, or after {@code &&} or {@code ||}. */
         CONDITIONAL,
-        /** It is inside a longer string, which may become a command. */
+        /** It is inside a longer string or a here-document, which may become a command. */
         NESTED,
         /** It is a shell variable, which the job does not inherit. */
         NOT_EXPORTED,
@@ -27,6 +28,11 @@ record Mention(Assignment assignment, @Nullable Doubt doubt) {
         UNSET,
         /** It is in a section for other hosts. */
         FILTERED
+    }
+
+    /** Whether the commands that follow it inherit the value. */
+    boolean exports() {
+        return !partial && (doubt == null || doubt == Doubt.CONDITIONAL || doubt == Doubt.COMPUTED);
     }
 
     Optional<Finding> finding() {
@@ -46,8 +52,8 @@ record Mention(Assignment assignment, @Nullable Doubt doubt) {
                     case NESTED ->
                         Finding.info(
                                 "not_evaluated",
-                                name + " is set inside a longer string.",
-                                "Check that the string ends up on the job's command line.");
+                                name + " is set inside a longer string or a here-document.",
+                                "Check that this text ends up in the job's commands.");
                     case NOT_EXPORTED ->
                         Finding.warning(
                                 "not_exported",

@@ -18,6 +18,8 @@ final class Names {
             Pattern.compile("(?i)MMIO|BF_?COPY|UCX\\w{0,20}(?:MI{1,2}O_MODE|MMOI|BF_?MODE)");
     private static final Pattern EXPORTED = Pattern.compile("(?i)(?:export|setenv|set|declare -x)\\s+(\\S+)");
 
+    private static final Pattern FOR_CONTAINER = Pattern.compile("^(?:APPTAINER|SINGULARITY)ENV_");
+
     /** The prefix that people mean by one that UCX does not read. */
     private static final Map<Pattern, String> MEANT = Map.of(
             Pattern.compile("(?<![A-Z])GDA"), "RC_GDA",
@@ -35,6 +37,11 @@ final class Names {
 
     static boolean aboutUcx(String name) {
         return name.toUpperCase(Locale.ROOT).contains("UCX_") || aboutModes(name);
+    }
+
+    /** Apptainer and Singularity pass a variable into the container without their prefix. */
+    static String inContainer(String name) {
+        return FOR_CONTAINER.matcher(name).replaceFirst("");
     }
 
     /** A warning if UCX would never look {@code name} up. Of other keys than Belfry's, only the form is known. */

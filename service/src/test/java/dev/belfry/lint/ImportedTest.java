@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
+import dev.belfry.findings.Severity;
 import dev.belfry.findings.Where;
 import dev.belfry.settings.BfCopyMode;
 import dev.belfry.settings.MmioMode;
@@ -47,7 +48,10 @@ class ImportedTest {
             job.sh   | #!/bin/sh~export A=1 UCX_IB_MMIO_MODE="db"; ./app
             job.sh   | export UCX_RC_MMIO_MODE=auto~unset UCX_RC_MMIO_MODE~declare -x UCX_IB_MMIO_MODE=db
             job.sh   | OPTIONS="-np 2 -x UCX_IB_MMIO_MODE=db"~mpirun $OPTIONS ./app
+            job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~export -n UCX_RC_MMIO_MODE
+            job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~declare +x UCX_RC_MMIO_MODE
             job.csh  | setenv UCX_IB_MMIO_MODE db
+            job.csh  | setenv UCX_IB_MMIO_MODE db~set UCX_IB_MMIO_MODE=auto
             -        | $ UCX_TLS=rc \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
             -        | srun --export=ALL,UCX_IB_MMIO_MODE=db ./app
             -        | mpirun -genv UCX_IB_MMIO_MODE db ./app
@@ -92,6 +96,7 @@ class ImportedTest {
             ucx.conf | UCX_IB_MMIO_MODE=db~UCX_RC_MMIO_MODE db        | 2 | Cannot read
             ucx.env  | UCX_IB_MMIO_MODE=db~UCX_RC_MMIO_MODE           | 2 | UCX_RC_MMIO_MODE
             job.sh   | ~export UCX_IB_MMIO_MODE=${MODE:-db}           | 2 | only the shell
+            job.sh   | ~A=$(date~export UCX_IB_MMIO_MODE=db           | 2 | never closes
             job.sh   | ~~export A="x~export UCX_IB_MMIO_MODE=db       | 3 | never closes
             ucx.conf | UCX_TLS=rc                                     |   | nothing to import
             """)
@@ -104,11 +109,95 @@ class ImportedTest {
         assertThat(finding.where()).extracting(Where::file, Where::line).containsExactly(name, line);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UCX_IB_MMIO_MODE=db ./warmup",
+                "env UCX_IB_MMIO_MODE=db ./warmup",
+                "mpirun -x UCX_IB_MMIO_MODE=db ./warmup",
+                "srun --export=ALL,UCX_IB_MMIO_MODE=db ./warmup",
+                "bash -c 'UCX_IB_MMIO_MODE=db ./warmup'",
+                "f() { local UCX_IB_MMIO_MODE=db; ./warmup; }; f",
+                "(export UCX_IB_MMIO_MODE=db; ./warmup)",
+                "export APPTAINERENV_UCX_IB_MMIO_MODE=db"
+            })
+    void aValueForPartOfAScriptGivesWayToAnExport(String part) {
+        Imported imported = read("job.sh", "export UCX_IB_MMIO_MODE=bf_post_mt~" + part + "~srun ./app");
+
+        assertThat(imported.settings()).isEqualTo(Nodes.settings("mmioMode: bf_post_mt"));
+        assertThat(imported.leftOut()).extracting(Imported.LeftOut::line).containsExactly(2);
+        assertThat(imported.findings()).extracting(Finding::code).containsExactly("left_out");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '@', quoteCharacter = '`', textBlock = """
+            [ -n "$DEBUG" ] && export UCX_IB_MMIO_MODE=db                    @ under a condition
+            [ -z "$DEBUG" ] ||~~  export UCX_IB_MMIO_MODE=db                 @ under a condition
+            [ -n "$DEBUG" ] && { echo on; export UCX_IB_MMIO_MODE=db; }      @ under a condition
+            f() { export UCX_IB_MMIO_MODE=db; }                              @ under a condition
+            f ()~{~  echo on~  export UCX_IB_MMIO_MODE=db~}                  @ under a condition
+            function f { export UCX_IB_MMIO_MODE=db; }                       @ under a condition
+            function f() {~export UCX_IB_MMIO_MODE=db~}                      @ under a condition
+            case $1 in a) :;; b) export UCX_IB_MMIO_MODE=db;; esac           @ under a condition
+            if [ -n "$1" ]; then UCX_IB_MMIO_MODE=db; fi; export UCX_IB_MMIO_MODE @ under a condition
+            UCX_IB_MMIO_MODE=db; [ -n "$1" ] && export UCX_IB_MMIO_MODE      @ under a condition
+            export UCX_IB_MMIO_MODE=db; [ -n "$1" ] && unset UCX_IB_MMIO_MODE @ under a condition
+            srun bash <<EOF~export UCX_IB_MMIO_MODE=db~EOF                   @ here-document
+            readonly UCX_IB_MMIO_MODE=db                                     @ never exported
+            set UCX_IB_MMIO_MODE=db                                          @ never exported
+            UCX_IB_MMIO_MODE=auto ./a~UCX_IB_MMIO_MODE=db ./b                @ Settings hold one value
+            export UCX_RC_MMIO_MODE=auto~UCX_IB_MMIO_MODE=db ./warmup        @ imported for every job
+            """)
+    void aValueThatAJobMayNotGetIsImportedWithAWarning(String text, String warning) {
+        Imported imported = read("job.sh", text);
+
+        assertThat(imported.settings().variables()).containsEntry("UCX_IB_MMIO_MODE", "db");
+        assertThat(imported.findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.severity()).isEqualTo(Severity.WARNING);
+            assertThat(finding.message()).contains(warning);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "cd run || exit 1",
+                "cd run || { echo no; exit 1; }",
+                "true && (cd run)",
+                "f() { if true; then :; fi; }",
+                "function f() (cd run)",
+                "sizes=()",
+                "case $1 in (a) :;; b|c) :;; esac",
+                "for ((i=0; i<2 && 1; i++)); do :; done",
+                "if ($?DEBUG) then~echo on~endif"
+            })
+    void aConditionEndsWithItsCommand(String before) {
+        assertThat(read("job.sh", before + "~export UCX_IB_MMIO_MODE=db && ./app")
+                        .findings())
+                .isEmpty();
+    }
+
+    @Test
+    void aLineThatIsLeftOutIsFlaggedIfUcxAppliesItToday() {
+        String section = "[a]~cpu vendor=Intel~UCX_RC_MLX5_MMIO_MODE=bf_post";
+        String warning = "UCX_RC_MLX5_MMIO_MODE is left out, but UCX reads it as \"bf_post\" on this host today.";
+
+        assertThat(read("ucx.conf", "UCX_IB_MMIO_MODE=db~" + section).findings())
+                .extracting(Finding::message)
+                .contains(warning);
+        assertThat(catchThrowableOfType(Refusal.class, () -> read("ucx.conf", section))
+                        .findings())
+                .extracting(Finding::message)
+                .contains(warning);
+    }
+
     /** A pattern that backtracks would take hours over these, and so never end. */
     @ParameterizedTest
-    @ValueSource(strings = {"UCX", "M", ",UCX_"})
+    @ValueSource(strings = {"UCX", "M", ",UCX_", " <<A", " $(", " $('\\\"", "((", " if {"})
     void aMebibyteOnOneLineIsRefused(String unit) {
         assertThatThrownBy(() -> read("-", "UCX_" + unit.repeat(1_000_000 / unit.length())))
+                .isInstanceOf(Refusal.class);
+        assertThatThrownBy(() -> read("job.sh", unit.repeat(1_000_000 / unit.length())))
                 .isInstanceOf(Refusal.class);
     }
 

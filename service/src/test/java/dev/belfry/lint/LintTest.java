@@ -11,9 +11,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LintTest {
     @ParameterizedTest
@@ -71,6 +73,124 @@ class LintTest {
         assertThat(lint(name, text.replace('~', '\n'), UcxVersion.NEWEST)).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "for ((s=8; s<=1<<max; s*=2)); do echo $s; done",
+                "(( size = 1<<n ))",
+                "if (( (1 << n) > 4 )); then :; fi",
+                "sizes[1<<n]=$[ 1 << n ]",
+                "n=$(echo '(' \"(\" \\() m=${n%(*}",
+                "cat <<END-1~it's~END-1",
+                "cat <<'THE END' <<-2~it's~ THE END~THE END~it's~\t2",
+                "(( n = 1 )); cat <<EOF~it's~EOF",
+                "#SBATCH --comment=it's --export=ALL"
+            })
+    void nothingHidesTheLinesAfterIt(String text) {
+        assertThat(script(text + "~export UCX_IB_MMIO_MODE=bogus"))
+                .containsExactly(text.split("~").length + 1 + " error bad_value");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"srun bash <<EOF~./app", "cat <<EOF~text~  EOF", "cat <<EOF"})
+    void aHereDocumentThatNeverEndsIsReported(String text) {
+        assertThat(script(text)).containsExactly("1 warning malformed_line");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '@', quoteCharacter = '`', textBlock = """
+            srun bash <<EOF~cd run~export UCX_IB_MMIO_MODE=dbb~EOF              @ 3
+            cat > job.sh <<'EOF'~UCX_IB_MMIO_MODE="dbb" ./app~EOF               @ 2
+            cat <<EOF | sbatch~#SBATCH --export=ALL,UCX_IB_MMIO_MODE=dbb~EOF    @ 2
+            csh <<EOF~setenv UCX_IB_MMIO_MODE dbb~EOF                           @ 2
+            bash <<< "UCX_IB_MMIO_MODE=dbb ./app"                               @ 1
+            ~#SBATCH -N2 --export=ALL,UCX_IB_MMIO_MODE=bad                      @ 2
+            ~#SBATCH\t--export=ALL,UCX_IB_MMIO_MODE=bad                         @ 2
+            ~#SBATCH  -C (a|b) --export "A=b c,UCX_IB_MMIO_MODE=bad" # it's     @ 2
+            if UCX_RC_MLX5_MMIO_MODE=bad ./a; then :; fi                        @ 1
+            if false; then :; elif ! UCX_RC_MLX5_MMIO_MODE=bad ./a; then :; fi  @ 1
+            while UCX_RC_MLX5_MMIO_MODE=bad ./a; do break; done                 @ 1
+            until UCX_RC_MLX5_MMIO_MODE=bad ./a; do break; done                 @ 1
+            apptainer exec --env UCX_TLS=rc,UCX_IB_MMIO_MODE=bad img ./app      @ 1
+            apptainer exec --env UCX_IB_MMIO_MODE=db,rc img ./app               @ 1
+            docker run --env UCX_IB_MMIO_MODE=db,UCX_TLS=rc img                 @ 1
+            podman run --env=UCX_IB_MMIO_MODE=db,UCX_TLS=rc img                 @ 1
+            export APPTAINERENV_UCX_UD_MLX5_MMIO_MODE=bad                       @ 1
+            """)
+    void aBadValueIsFoundWhereverAJobWouldGetIt(String text, int line) {
+        assertThat(script(text)).containsExactly(line + " error bad_value");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "readonly UCX_IB_MMIO_MODE=db",
+                "declare UCX_IB_MMIO_MODE=db",
+                "declare -r UCX_IB_MMIO_MODE=db",
+                "typeset UCX_IB_MMIO_MODE=db",
+                "f() { local UCX_IB_MMIO_MODE=db; ./app; }; f",
+                "set UCX_IB_MMIO_MODE=db",
+                "set UCX_IB_MMIO_MODE = db",
+                "UCX_IB_MMIO_MODE=auto true; UCX_IB_MMIO_MODE=db",
+                "set -a; set +a; UCX_IB_MMIO_MODE=db",
+                "APPTAINERENV_UCX_IB_MMIO_MODE=db"
+            })
+    void aShellVariableIsNotExported(String text) {
+        assertThat(script(text + "~./app")).containsExactly("1 warning not_exported");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "declare -rx UCX_IB_MMIO_MODE=db",
+                "f() { local -x UCX_IB_MMIO_MODE=db; ./app; }; f",
+                "readonly UCX_IB_MMIO_MODE=db; declare -gx UCX_IB_MMIO_MODE",
+                "set -a; readonly UCX_IB_MMIO_MODE=db",
+                "set UCX_TLS=rc; setenv UCX_TLS $UCX_TLS",
+                "UCX_TLS=rc; UCX_TLS=$UCX_TLS ./app",
+                "if grep -q UCX_IB_MMIO_MODE=junk log; then :; fi",
+                "#SBATCH -N2 # --export=UCX_IB_MMIO_MODE=junk~##SBATCH --export=UCX_IB_MMIO_MODE=junk",
+                "bash <<EOF~# UCX_IB_MMIO_MODE=junk~echo UCX_IB_MMIO_MODE=junk~(export UCX_IB_MMIO_MODE=db)&&./a~EOF",
+                ": <<EOF~UCX_IB_MMIO_MODE=junk~EOF",
+                "cat <<EOF > /dev/stderr~Usage: UCX_IB_MMIO_MODE=MODE job.sh~EOF",
+                "cat >&2 <<EOF~Usage: UCX_IB_MMIO_MODE=MODE job.sh~EOF",
+                "apptainer exec --env UCX_RC_MLX5_MMIO_MODE=db,UCX_TLS=rc img ./app",
+                "srun /usr/bin/singularity run --env=UCX_RC_MLX5_MMIO_MODE=db,UCX_TLS=rc img",
+                "export APPTAINERENV_UCX_UD_MLX5_MMIO_MODE=db SINGULARITYENV_UCX_IB_MMIO_MODE=db"
+            })
+    void aSoundScriptHasNoFindings(String text) {
+        assertThat(script(text)).isEmpty();
+    }
+
+    @Test
+    void aPrefixShadowsNoExport() {
+        String text = "export UCX_IB_MMIO_MODE=auto\nUCX_IB_MMIO_MODE=db ./warmup\n";
+
+        assertThat(lint("-", text, UcxVersion.NEWEST)).isEmpty();
+    }
+
+    @Test
+    void aNameForAContainerIsJudgedAsTheContainerGetsIt() {
+        assertThat(Lint.names(Map.of("APPTAINERENV_UCX_UD_MLX5_MMIO_MODE", "db")))
+                .isEmpty();
+        assertThat(script("export APPTAINERENV_UCX_UD_MMIO_MODE=db")).containsExactly("1 warning unknown_key");
+        assertThat(summaries(lint("ucx.conf", "APPTAINERENV_UCX_IB_MMIO_MODE=db", UcxVersion.NEWEST)))
+                .containsExactly("1 warning unknown_key");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UCX_IB_TX_QUEUE_LEN=\"256\"", "UCX_IB_TX_QUEUE_LEN=256\n  UCX_TLS=rc"})
+    void aSpoiltValueOfAnotherKeyWarnsThatTransportsCanFail(String text) {
+        List<Finding> findings = lint("ucx.conf", text, UcxVersion.NEWEST);
+
+        assertThat(Finding.anyError(findings)).isFalse();
+        assertThat(findings)
+                .extracting(Finding::message)
+                .singleElement()
+                .asString()
+                .contains("can fail every transport");
+    }
+
     @Test
     void aLineIsTooLongOnlyPast199Bytes() {
         assertThat(lint("ucx.conf", "#".repeat(199) + "\r\n", UcxVersion.NEWEST))
@@ -111,6 +231,11 @@ class LintTest {
         assertThat(summaries(lint("ucx.conf", "junk\n".repeat(5000) + "UCX_IB_MMIO_MODE=x\n", UcxVersion.NEWEST)))
                 .hasSize(102)
                 .contains("5001 error bad_value");
+    }
+
+    /** In {@code text}, ~ is a newline. */
+    private static List<String> script(String text) {
+        return summaries(lint("job.sh", text.replace('~', '\n') + "\n", UcxVersion.NEWEST));
     }
 
     private static List<Finding> lint(String name, String text, UcxVersion version) {
