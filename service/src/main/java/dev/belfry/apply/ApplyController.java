@@ -49,7 +49,7 @@ class ApplyController {
     }
 
     /** A reader may plan, and the largest document takes tens of mebibytes to parse. */
-    private final Turnstile plans = new Turnstile(1);
+    private final Turnstile plans = new Turnstile();
 
     private final Applier applier;
     private final Revisions revisions;

@@ -2,10 +2,8 @@ package dev.belfry.apply;
 
 import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
+import dev.belfry.web.Turnstile;
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
@@ -15,17 +13,21 @@ import java.util.function.Supplier;
 final class Turns {
     private static final int WAITING_MAX = 64;
     private static final Duration WAIT_MAX = Duration.ofMinutes(2);
+    private static final Finding BUSY = Finding.error(
+            "busy",
+            "Other applies are ahead of this one.",
+            "Try again shortly. belfry runs shows any run that holds them up.");
 
-    private final ReentrantLock turn = new ReentrantLock(true);
-    private final ReentrantLock pen = new ReentrantLock(true);
+    private final Turnstile turn = new Turnstile(WAITING_MAX, WAIT_MAX, BUSY);
+    private final Turnstile pen = new Turnstile(WAITING_MAX, WAIT_MAX, BUSY);
     private volatile long lastForced;
 
     <T> T inTurn(Supplier<T> work) {
-        return holding(turn, work);
+        return turn.pass(work);
     }
 
     <T> T withPen(Supplier<T> work) {
-        return holding(pen, work);
+        return pen.pass(work);
     }
 
     /** Call it with the pen. */
@@ -42,28 +44,6 @@ final class Turns {
                             "stale_revision",
                             "A forced rollback made revision " + lastForced + " while this apply was under way.",
                             "See why with belfry history, and apply again if you still mean to."));
-        }
-    }
-
-    private static <T> T holding(ReentrantLock lock, Supplier<T> work) {
-        try {
-            if ((!lock.isHeldByCurrentThread() && lock.getQueueLength() >= WAITING_MAX)
-                    || !lock.tryLock(WAIT_MAX.toSeconds(), TimeUnit.SECONDS)) {
-                throw new Refusal(
-                        Refusal.Kind.BUSY,
-                        Finding.error(
-                                "busy",
-                                "Other applies are ahead of this one.",
-                                "Try again shortly. belfry runs shows any run that holds them up."));
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
-        }
-        try {
-            return work.get();
-        } finally {
-            lock.unlock();
         }
     }
 }

@@ -9,7 +9,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 class DoctorController {
-    private final Turnstile turnstile = new Turnstile(1);
+    private final Turnstile turnstile = new Turnstile();
     private final Doctor doctor;
     private final Platform platform;
 

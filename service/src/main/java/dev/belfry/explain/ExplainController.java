@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class ExplainController {
     /** A mebibyte of very short lines takes tens of mebibytes to hold. */
-    private final Turnstile turnstile = new Turnstile(1);
+    private final Turnstile turnstile = new Turnstile();
 
     private final Platform platform;
     private final InstalledUcx ucx;

@@ -24,7 +24,7 @@ class ChainController {
             @Nullable Boolean cpuWaits,
             @Nullable String flags) {}
 
-    private final Turnstile turnstile = new Turnstile(1);
+    private final Turnstile turnstile = new Turnstile();
 
     @Operation(summary = "The weakest fences for a chain of WQEs, in YAML or JSON, and what is wrong with its flags")
     @Body(value = ChainController.Written.class, yaml = true)

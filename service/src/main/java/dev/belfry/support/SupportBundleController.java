@@ -17,7 +17,7 @@ class SupportBundleController {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
 
-    private final Turnstile turnstile = new Turnstile(1);
+    private final Turnstile turnstile = new Turnstile();
     private final SupportBundle bundle;
     private final Clock clock;
 

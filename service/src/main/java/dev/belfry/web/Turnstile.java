@@ -4,28 +4,39 @@ import dev.belfry.findings.Finding;
 import dev.belfry.findings.Refusal;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/** Bounds what a costly reader's route can take: a few calls at a time, and a short wait for the rest. */
+/** Lets callers through one at a time and in order, with a bounded queue and wait. One who is inside may pass again. */
 public final class Turnstile {
     private static final Duration WAIT_MAX = Duration.ofSeconds(10);
     private static final int WAITING_MAX = 16;
 
-    private final Semaphore places;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final int waitingMax;
+    private final Duration waitMax;
+    private final Finding busy;
 
-    public Turnstile(int places) {
-        this.places = new Semaphore(places, true);
+    /** Bounds what a costly reader's route can take. */
+    public Turnstile() {
+        this(
+                WAITING_MAX,
+                WAIT_MAX,
+                Finding.error("busy", "Other calls of this route are ahead of this one.", "Try again shortly."));
+    }
+
+    public Turnstile(int waitingMax, Duration waitMax, Finding busy) {
+        this.waitingMax = waitingMax;
+        this.waitMax = waitMax;
+        this.busy = busy;
     }
 
     public <T> T pass(Supplier<T> work) {
         try {
-            if (places.getQueueLength() >= WAITING_MAX || !places.tryAcquire(WAIT_MAX.toSeconds(), TimeUnit.SECONDS)) {
-                throw new Refusal(
-                        Refusal.Kind.BUSY,
-                        Finding.error(
-                                "busy", "Other calls of this route are ahead of this one.", "Try again shortly."));
+            boolean full = !lock.isHeldByCurrentThread() && lock.getQueueLength() >= waitingMax;
+            if (full || !lock.tryLock(waitMax.toSeconds(), TimeUnit.SECONDS)) {
+                throw new Refusal(Refusal.Kind.BUSY, busy);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -34,7 +45,7 @@ public final class Turnstile {
         try {
             return work.get();
         } finally {
-            places.release();
+            lock.unlock();
         }
     }
 }
