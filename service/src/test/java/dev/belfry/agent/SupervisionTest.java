@@ -95,28 +95,27 @@ class SupervisionTest {
 
     @Test
     void anAgentOfAnotherProtocolIsNamedAsSuch() throws Exception {
-        Path socket = directory.resolve("future.sock");
-        try (ServerSocketChannel future =
-                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
-            CompletableFuture<AgentStatus> status =
-                    CompletableFuture.supplyAsync(new Agent(socket, Duration.ofSeconds(30), null)::ping);
-            try (SocketChannel client = future.accept()) {
-                client.write(UTF_8.encode("{\"type\":\"hello\",\"protocol\":2,\"version\":\"9.0.0\"}\n"));
-                assertThat(status.get().error()).contains("another version", "9.0.0");
-            }
-        }
+        assertThat(pingAnAgentThatSays("{\"type\":\"hello\",\"protocol\":2,\"version\":\"9.0.0\"}")
+                        .error())
+                .contains("another version", "9.0.0");
     }
 
     @Test
     void anAgentWithNoRoomForAnotherConnectionIsStillUp() throws Exception {
-        Path socket = directory.resolve("full.sock");
-        try (ServerSocketChannel full =
+        assertThat(pingAnAgentThatSays("{\"type\":\"error\",\"code\":\"busy\",\"message\":\"Full.\"}")
+                        .up())
+                .isTrue();
+    }
+
+    private AgentStatus pingAnAgentThatSays(String line) throws Exception {
+        Path socket = directory.resolve("scripted.sock");
+        try (ServerSocketChannel agent =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
             CompletableFuture<AgentStatus> status =
                     CompletableFuture.supplyAsync(new Agent(socket, Duration.ofSeconds(30), null)::ping);
-            try (SocketChannel client = full.accept()) {
-                client.write(UTF_8.encode("{\"type\":\"error\",\"code\":\"busy\",\"message\":\"Full.\"}\n"));
-                assertThat(status.get().up()).isTrue();
+            try (SocketChannel client = agent.accept()) {
+                client.write(UTF_8.encode(line + "\n"));
+                return status.get();
             }
         }
     }
