@@ -133,6 +133,9 @@ static int exec_emulated(const struct launch *launch, const char *library)
 {
     char preload[PATH_MAX + 16];
     text_format(preload, sizeof preload, "LD_PRELOAD=%s", library);
+    /* The caller's would load into qemu itself. A sanitizer there takes the guest's addresses, and
+     * elsewhere qemu fails now and then to find a range that is aligned for large pages. */
+    (void)unsetenv("LD_PRELOAD");
     const char *const prefix[] = {
         QEMU,
         "-L",

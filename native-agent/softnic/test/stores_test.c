@@ -126,6 +126,14 @@ TEST(pages_of_64_kib_work)
     post(0, "completed 100", "--page-size 65536 --strict", "copy16 100 150");
 }
 
+TEST(the_callers_preloaded_libraries_stay_out_of_qemu)
+{
+    expect(0, "preloaded: nothing",
+           "mkdir bin && printf '#!/bin/sh\\necho preloaded: ${LD_PRELOAD:-nothing}' "
+           ">bin/qemu-aarch64 && chmod +x bin/* && PATH=$PWD/bin:$PATH " POSTER,
+           arch, "", poster);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +147,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest emulated_tests[] = {
         cmocka_unit_test(st64b_is_carried_out_in_the_ls64_profile_and_is_illegal_elsewhere),
         cmocka_unit_test(pages_of_64_kib_work),
+        cmocka_unit_test(the_callers_preloaded_libraries_stay_out_of_qemu),
     };
     bool emulated = argc > 1 && strcmp(argv[1], "aarch64") == 0;
     if (emulated) {
