@@ -7,6 +7,7 @@ import dev.belfry.lint.ShellWords.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -14,11 +15,15 @@ import java.util.stream.Stream;
 /** What the words of one simple command set: as a declaration, as a prefix, or as the options of a launcher. */
 final class CommandWords {
     private static final Set<String> ONLY_LOOKS = Set.of("echo", "printf", "grep", "sed", "test", "[", "[[", "logger");
-    private static final Set<String> EXPORTS = Set.of("export", "setenv", ShellWords.DIRECTIVE);
+    private static final Set<String> EXPORTS = Set.of("export", "setenv");
     private static final Set<String> DECLARES = Set.of("declare", "typeset", "local", "readonly");
 
     /** These take the name and the value as two words. */
     private static final Set<String> TWO_WORDS = Set.of("setenv", "-genv", "-env", "-gx");
+
+    /** For each scheduler but Slurm, the option that takes a list of variables. */
+    private static final Map<String, String> LIST_OPTIONS =
+            Map.of("#PBS", "-v", "#$", "-v", "qsub", "-v", "#BSUB", "-env", "bsub", "-env");
 
     /** The program, or a variable that is named after it. */
     private static final Pattern APPTAINER =
@@ -72,7 +77,7 @@ final class CommandWords {
     }
 
     private static Form form(String program, List<Token> words) {
-        if (EXPORTS.contains(program)) {
+        if (EXPORTS.contains(program) || ShellWords.DIRECTIVE.matcher(program).matches()) {
             return Form.EXPORT;
         } else if (DECLARES.contains(program)) {
             return hasOption(words, '-', 'x') ? Form.EXPORT : Form.VARIABLE;
@@ -88,10 +93,13 @@ final class CommandWords {
         String text = word.text();
         String before = at == 0 ? "" : words.get(at - 1).text();
         apptainer = apptainer || APPTAINER.matcher(text).find();
-        if (before.equals("--export") || text.startsWith("--export=")) {
+        if (before.equals(LIST_OPTIONS.getOrDefault(program, "--export")) || text.startsWith("--export=")) {
             list(text.replaceFirst("^--export=", ""), word);
         } else if (before.equals("--env") || text.startsWith("--env=")) {
             env(text.replaceFirst("^--env=", ""), word);
+        } else if (at == 1 && program.equals("setenv") && text.contains("=")) {
+            String[] pair = text.split("=", 2);
+            add(pair[0], new Token(pair[1], word.line(), word.computed()), word, Form.CSH_EQUALS);
         } else if (isNested(word, before)) {
             settings.addAll(NestedText.find(word));
         } else if (text.endsWith("=")
@@ -110,7 +118,11 @@ final class CommandWords {
         Token word = words.get(at);
         String text = word.text();
         Token next = at + 1 < words.size() ? words.get(at + 1) : null;
-        if (next != null && TWO_WORDS.contains(before) && !DECLARES.contains(program)) {
+        if (before.equals("setenv")
+                && at + 2 < words.size()
+                && words.get(at + 1).text().equals("=")) {
+            add(text, words.get(at + 2), word, Form.CSH_EQUALS);
+        } else if (next != null && TWO_WORDS.contains(before) && !DECLARES.contains(program)) {
             add(text, next, word, form);
         } else if (next != null && next.text().startsWith("=")) {
             Token value = next.text().equals("=") && at + 2 < words.size()
@@ -151,7 +163,7 @@ final class CommandWords {
     }
 
     private void list(String text, Token word) {
-        Stream.of(text.split(",")).forEach(pair -> pair(pair, word));
+        Stream.of(text.split(",")).forEach(pair -> pair(pair.stripLeading(), word));
     }
 
     private void pair(String pair, Token word) {

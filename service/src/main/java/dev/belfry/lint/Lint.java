@@ -73,6 +73,7 @@ public final class Lint {
             Optional<Variable> variable = Variable.named(line.name());
             Names.check(line.name()).ifPresent(finding -> notes.add(finding, line.where()));
             boolean lost = mention.doubt() == Mention.Doubt.SPACED
+                    || mention.doubt() == Mention.Doubt.CSH_EQUALS
                     || (mention.doubt() == Mention.Doubt.NOT_EXPORTED
                             && line.name().startsWith("UCX_")
                             && !isPath(line));

@@ -24,6 +24,8 @@ record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial) {
         NOT_EXPORTED,
         /** It has blanks around its equals sign, or has none, so a shell does not see an assignment. */
         SPACED,
+        /** It gives csh's setenv an equals sign. */
+        CSH_EQUALS,
         /** A later line unsets it. */
         UNSET,
         /** It is in a section for other hosts. */
@@ -64,6 +66,11 @@ record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial) {
                                 "malformed_line",
                                 "A shell does not set " + name + " here.",
                                 "Write NAME=value, with no blank on either side of the equals sign.");
+                    case CSH_EQUALS ->
+                        Finding.warning(
+                                "malformed_line",
+                                "csh does not set " + name + " here, since setenv takes no equals sign.",
+                                "Write setenv NAME value.");
                     case UNSET ->
                         Finding.info(
                                 "not_evaluated",

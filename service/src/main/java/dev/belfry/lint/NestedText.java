@@ -11,7 +11,7 @@ final class NestedText {
     private static final String VALUE = "([^\\s,;)]*+)";
     private static final Pattern ASSIGNMENT = Pattern.compile("(?<=^|[\\s=,(\"'])" + NAME + "=" + VALUE);
     private static final Pattern TWO_WORDS = Pattern.compile("(?:setenv|-genv|-env)\\h++" + NAME + "\\h++" + VALUE);
-    private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)#(?!SBATCH\\s)");
+    private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)(?!" + ShellWords.DIRECTIVE + ")#");
 
     private NestedText() {}
 

@@ -13,6 +13,8 @@ record Setting(String name, Token value, int line, Form form) {
         VARIABLE,
         /** csh's {@code set}, whose variables are apart from the environment. */
         CSH_VARIABLE,
+        /** csh's {@code setenv} with an equals sign, which is an error. */
+        CSH_EQUALS,
         /** Inside a string or a here-document. */
         NESTED,
         /** With blanks around its equals sign, or with none. */

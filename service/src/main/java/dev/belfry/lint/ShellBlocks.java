@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Follows a script's compound commands, to tell which of its simple commands may not run, or run in a subshell. */
 final class ShellBlocks {
@@ -20,6 +21,9 @@ final class ShellBlocks {
     private static final Set<String> GLUE =
             Set.of("then", "else", "elif", "do", "!", "time", "builtin", "command", "eval", "$", "%");
 
+    private static final Pattern CSH = Pattern.compile("\\A#!.*csh|(?m)^\\h*+(?:endif\\h*+$|setenv\\h++\\w)");
+    private static final Pattern OTHER_SHELL = Pattern.compile("#!(?!.*csh)");
+
     /** A simple command, without the keywords before it. */
     record Step(List<Token> words, boolean conditional, boolean inSubshell) {}
 
@@ -30,21 +34,39 @@ final class ShellBlocks {
 
     private final Deque<Block> open = new ArrayDeque<>();
 
+    /** There, {@code else if} opens no second block, and an {@code if} with no {@code then} covers one command. */
+    private final boolean csh;
+
+    /** How many blocks are open inside a csh {@code if} whose {@code then} is still to come; otherwise 0. */
+    private int awaitsThenAt;
+
     /** Whether the next command or block follows {@code &&}, {@code ||} or a function's name. */
     private boolean guarded;
 
     /** Whether the last command was a name and an opening parenthesis. */
     private boolean afterName;
 
+    ShellBlocks(String script) {
+        csh = !OTHER_SHELL.matcher(script).lookingAt() && CSH.matcher(script).find();
+    }
+
     /** Takes each of a script's commands in turn. */
     Step next(Command command) {
         List<Token> words = command.words();
         boolean conditional = conditional();
+        if (awaitsThenAt > 0 && awaitsThenAt == open.size()) {
+            awaitsThenAt = 0;
+            if (words.isEmpty() || !words.get(0).text().equals("then")) {
+                open.pop();
+            }
+        }
         int at = 0;
         for (; at < words.size(); at++) {
             String word = words.get(at).text();
             conditional = conditional || guarded;
-            if (TESTS.contains(word)) {
+            if (csh && word.equals("if") && command.end() == End.OPEN) {
+                cshIf(at > 0 && words.get(at - 1).text().equals("else"));
+            } else if (TESTS.contains(word)) {
                 push(true, false);
             } else if (LISTS.contains(word)) {
                 push(true, false);
@@ -64,6 +86,13 @@ final class ShellBlocks {
         Step step = new Step(simple, conditional, innermost().inSubshell());
         end(command, simple);
         return step;
+    }
+
+    private void cshIf(boolean afterElse) {
+        if (!afterElse) {
+            push(true, false);
+            awaitsThenAt = open.size();
+        }
     }
 
     private void end(Command command, List<Token> simple) {

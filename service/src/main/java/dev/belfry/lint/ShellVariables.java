@@ -52,7 +52,7 @@ final class ShellVariables {
     /** What is wrong with the text as a whole goes to {@code notes}. */
     static List<Mention> find(String file, String text, FileKind kind, Notes notes) {
         ShellVariables variables = new ShellVariables(file, kind);
-        ShellBlocks blocks = new ShellBlocks();
+        ShellBlocks blocks = new ShellBlocks(text);
         try {
             ShellWords.split(text, warning -> notes.add(warning, warning.where().inFile(file)))
                     .forEach(command -> variables.read(command, blocks.next(command)));
@@ -147,6 +147,7 @@ final class ShellVariables {
         return switch (setting.form()) {
             case NESTED -> Doubt.NESTED;
             case SPACED -> Doubt.SPACED;
+            case CSH_EQUALS -> Doubt.CSH_EQUALS;
             case COMMAND -> found.get(index).step().conditional() ? Doubt.CONDITIONAL : null;
             case EXPORT -> doubtOnceExported(index);
             case VARIABLE ->

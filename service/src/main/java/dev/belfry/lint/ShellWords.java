@@ -12,9 +12,10 @@ import java.util.regex.Pattern;
 
 /** Splits shell text into commands and words. It runs nothing and expands nothing. */
 final class ShellWords {
-    /** Slurm reads its options out of comments that start so. */
-    static final String DIRECTIVE = "#SBATCH";
+    /** Slurm, PBS, Grid Engine and LSF read their options out of comments that start so. */
+    static final Pattern DIRECTIVE = Pattern.compile("#(?:SBATCH|PBS|\\$|BSUB)(?!\\S)");
 
+    private static final Pattern SETS_VARIABLES = Pattern.compile("\\s(?:--export|-v\\s|-env\\s)");
     private static final Pattern DIRECTIVE_WORD = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|\\S)++");
     private static final Pattern DEVICE = Pattern.compile(">?\\h*+/dev/(?:null|std|tty)");
     private static final Pattern QUOTED_IN_LINE = Pattern.compile("'[^'\\n]*+'|\"(?:[^\"\\\\\\n]|\\\\.)*+\"|\\\\.");
@@ -124,7 +125,9 @@ final class ShellWords {
     /** No shell reads a directive, so it has quotes and comments but no operators or substitutions. */
     private void comment() {
         String comment = "#" + restOfLine();
-        if (words.isEmpty() && comment.startsWith(DIRECTIVE) && comment.contains("--export")) {
+        if (words.isEmpty()
+                && DIRECTIVE.matcher(comment).lookingAt()
+                && SETS_VARIABLES.matcher(comment).find()) {
             DIRECTIVE_WORD
                     .matcher(comment)
                     .results()

@@ -50,6 +50,7 @@ class ImportedTest {
             job.sh   | OPTIONS="-np 2 -x UCX_IB_MMIO_MODE=db"~mpirun $OPTIONS ./app
             job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~export -n UCX_RC_MMIO_MODE
             job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~declare +x UCX_RC_MMIO_MODE
+            job.pbs  | #PBS -l select=2~#PBS -v UCX_IB_MMIO_MODE=db,UCX_TLS=rc~mpirun ./app
             job.csh  | setenv UCX_IB_MMIO_MODE db
             job.csh  | setenv UCX_IB_MMIO_MODE db~set UCX_IB_MMIO_MODE=auto
             -        | $ UCX_TLS=rc \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
@@ -142,6 +143,8 @@ class ImportedTest {
             if [ -n "$1" ]; then UCX_IB_MMIO_MODE=db; fi; export UCX_IB_MMIO_MODE @ under a condition
             UCX_IB_MMIO_MODE=db; [ -n "$1" ] && export UCX_IB_MMIO_MODE      @ under a condition
             export UCX_IB_MMIO_MODE=db; [ -n "$1" ] && unset UCX_IB_MMIO_MODE @ under a condition
+            setenv A b~if ($?DEBUG) setenv UCX_IB_MMIO_MODE db                @ under a condition
+            if ($?A) then~else if ($?B) then~setenv UCX_IB_MMIO_MODE db~endif @ under a condition
             srun bash <<EOF~export UCX_IB_MMIO_MODE=db~EOF                   @ here-document
             readonly UCX_IB_MMIO_MODE=db                                     @ never exported
             set UCX_IB_MMIO_MODE=db                                          @ never exported
@@ -174,6 +177,18 @@ class ImportedTest {
     void aConditionEndsWithItsCommand(String before) {
         assertThat(read("job.sh", before + "~export UCX_IB_MMIO_MODE=db && ./app")
                         .findings())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "if ($?DEBUG) echo on",
+                "if (($?A) && ! $?B) exit",
+                "if ($?A) then~if ($?B) echo b~else if ($?C) then~echo c~else~echo d~endif"
+            })
+    void aConditionOfCshEndsWithItsCommandOrItsEndif(String before) {
+        assertThat(read("job.csh", before + "~setenv UCX_IB_MMIO_MODE db").findings())
                 .isEmpty();
     }
 

@@ -107,6 +107,10 @@ class LintTest {
             ~#SBATCH -N2 --export=ALL,UCX_IB_MMIO_MODE=bad                      @ 2
             ~#SBATCH\t--export=ALL,UCX_IB_MMIO_MODE=bad                         @ 2
             ~#SBATCH  -C (a|b) --export "A=b c,UCX_IB_MMIO_MODE=bad" # it's     @ 2
+            ~#PBS -N job -v UCX_TLS=rc,UCX_IB_MMIO_MODE=bad                     @ 2
+            ~#$ -cwd -v UCX_IB_MMIO_MODE=bad                                    @ 2
+            ~#BSUB -env "all, UCX_IB_MMIO_MODE=bad, UCX_TLS=rc"                 @ 2
+            qsub <<EOF~#PBS -v UCX_IB_MMIO_MODE=bad~EOF                         @ 2
             if UCX_RC_MLX5_MMIO_MODE=bad ./a; then :; fi                        @ 1
             if false; then :; elif ! UCX_RC_MLX5_MMIO_MODE=bad ./a; then :; fi  @ 1
             while UCX_RC_MLX5_MMIO_MODE=bad ./a; do break; done                 @ 1
@@ -150,6 +154,9 @@ class LintTest {
                 "UCX_TLS=rc; UCX_TLS=$UCX_TLS ./app",
                 "if grep -q UCX_IB_MMIO_MODE=junk log; then :; fi",
                 "#SBATCH -N2 # --export=UCX_IB_MMIO_MODE=junk~##SBATCH --export=UCX_IB_MMIO_MODE=junk",
+                "##PBS -v UCX_IB_MMIO_MODE=junk~#$HOME/run -v UCX_IB_MMIO_MODE=junk",
+                "qsub -v UCX_IB_MMIO_MODE=db,UCX_TLS=rc job.pbs",
+                "bsub -env 'UCX_IB_MMIO_MODE=db, UCX_TLS=rc' ./app",
                 "bash <<EOF~# UCX_IB_MMIO_MODE=junk~echo UCX_IB_MMIO_MODE=junk~(export UCX_IB_MMIO_MODE=db)&&./a~EOF",
                 ": <<EOF~UCX_IB_MMIO_MODE=junk~EOF",
                 "cat <<EOF > /dev/stderr~Usage: UCX_IB_MMIO_MODE=MODE job.sh~EOF",
@@ -160,6 +167,15 @@ class LintTest {
             })
     void aSoundScriptHasNoFindings(String text) {
         assertThat(script(text)).isEmpty();
+    }
+
+    /** tcsh 6.24 says "Variable name must contain alphanumeric characters" and "Too many arguments". */
+    @ParameterizedTest
+    @ValueSource(strings = {"setenv UCX_IB_MMIO_MODE=db", "setenv UCX_IB_MMIO_MODE = db"})
+    void setenvTakesNoEqualsSign(String text) {
+        assertThat(lint("job.csh", text, UcxVersion.NEWEST))
+                .extracting(Finding::fix)
+                .containsExactly("Write setenv NAME value.");
     }
 
     @Test
