@@ -26,6 +26,7 @@ public final class Agent {
     private final Path socket;
     private final Duration handshakeTimeout;
     private final @Nullable AgentProcess process;
+    private final Sidecar sidecar;
     private volatile Sighting last = new Sighting(null, null, "it has not answered yet");
 
     private record Sighting(
@@ -37,6 +38,7 @@ public final class Agent {
         this.socket = socket;
         this.handshakeTimeout = handshakeTimeout;
         this.process = process;
+        this.sidecar = new Sidecar(socket);
     }
 
     /** The agent as last seen. Never waits. */
@@ -47,7 +49,7 @@ public final class Agent {
                 process != null,
                 seen.pid(),
                 seen.version(),
-                process == null ? 0 : process.restarts(),
+                process == null ? sidecar.restarts() : process.restarts(),
                 seen.error());
     }
 

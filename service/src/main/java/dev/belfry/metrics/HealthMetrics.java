@@ -23,7 +23,7 @@ class HealthMetrics implements MultiCollector {
     private static final Family AGENT_UP =
             new Family(GAUGE, "belfry_agent_up", "1 if the agent answered when it was last called");
     private static final Family RESTARTS =
-            new Family(COUNTER, "belfry_agent_restarts", "Times that the service has restarted its agent");
+            new Family(COUNTER, "belfry_agent_restarts", "Times that the agent has started again");
     private static final Family DRIFT =
             new Family(GAUGE, "belfry_drift", "1 if jobs may be getting something other than the revision");
     private static final Family FINDINGS =

@@ -66,21 +66,18 @@ class SupervisionTest {
             assertThat(api.get("/actuator/health").status()).isEqualTo(503);
             api.get("/actuator/health/liveness").ok();
 
-            Process sidecar = Command.of(
-                            Tools.STAGE.resolve("libexec/belfry-simulate"),
-                            "--",
-                            Tools.STAGE.resolve("bin/belfry-agent"),
-                            "serve",
-                            "--socket",
-                            socket)
-                    .start(directory.resolve("agent.log"));
-            try {
-                await().atMost(Duration.ofMinutes(1))
-                        .until(() -> api.get("/actuator/health").status() == 200);
-                api.put("config", "mmioMode: db").ok();
-            } finally {
-                sidecar.destroy();
-                sidecar.waitFor();
+            for (int restarts = 0; restarts < 2; restarts++) {
+                Process sidecar = sidecar(socket);
+                try {
+                    await().atMost(Duration.ofMinutes(1))
+                            .until(() -> api.get("/actuator/health").status() == 200);
+                    api.put("config", "mmioMode: db").ok();
+                    assertThat(api.get("status").ok().findValue("restarts").asInt())
+                            .isEqualTo(restarts);
+                } finally {
+                    sidecar.destroy();
+                    sidecar.waitFor();
+                }
             }
 
             api.put("config", "mmioMode: auto").refused(503, "agent_unavailable");
@@ -91,6 +88,17 @@ class SupervisionTest {
                             .asInt())
                     .isEqualTo(2);
         }
+    }
+
+    private Process sidecar(Path socket) throws IOException {
+        return Command.of(
+                        Tools.STAGE.resolve("libexec/belfry-simulate"),
+                        "--",
+                        Tools.STAGE.resolve("bin/belfry-agent"),
+                        "serve",
+                        "--socket",
+                        socket)
+                .start(directory.resolve("agent.log"));
     }
 
     @Test
