@@ -168,7 +168,7 @@ public final class Applier {
     private long commit(Revision next, PublishedFiles.Draft draft) {
         return turns.withPen(() -> {
             turns.refuseIfForcedAfter(next.revision() - 1);
-            ledger.commit(next, draft);
+            ledger.commit(next, files.refresh(draft, next.settings()));
             if (next.forced()) {
                 turns.forced(next.revision());
             }

@@ -42,6 +42,12 @@ public record PublishedFiles(Path conf) {
                 SettingsFormat.ENV.write(settings).getBytes(UTF_8));
     }
 
+    /** {@code draft}, made again if the file has since changed only in the block, as a repair of drift changes it. */
+    public Draft refresh(Draft draft, Settings settings) {
+        Draft again = draft(settings);
+        return Arrays.equals(again.conf(), draft.conf()) ? again : draft;
+    }
+
     /** Refuses now what {@link #write} would certainly refuse later. */
     public void checkWritable() {
         Path directory = directory();

@@ -74,6 +74,25 @@ class DriftTest {
     }
 
     @Test
+    void onlyAnEditOutsideTheBlockRefusesAnApplyThatIsUnderWay(@TempDir Path prefix) throws IOException {
+        PrivateUcx ucx = PrivateUcx.in(prefix);
+        try (TestService service = new TestService("--belfry.ucx.info=" + ucx.info()).start()) {
+            service.admin().put("config?verify=none", "mmioMode: db").ok();
+            Path file = service.publishedFile();
+            Path mended = Files.copy(file, prefix.resolve("mended"));
+            replace(file, "");
+
+            ucx.firstRun("[ \"$1\" != -c ] || /bin/cp '%s' '%s'".formatted(mended, file));
+            service.admin().put("config", "mmioMode: auto").ok();
+            assertThat(file).content().contains("UCX_IB_MMIO_MODE=auto");
+
+            ucx.firstRun("[ \"$1\" != -c ] || echo UCX_TLS=rc >>'%s'".formatted(file));
+            service.admin().put("config", "mmioMode: db").refused(422, "publish_conflict");
+            assertThat(file).content().contains("UCX_IB_MMIO_MODE=auto", "UCX_TLS=rc");
+        }
+    }
+
+    @Test
     void repairGivesWayToAWriterThatKeepsComingBack() throws IOException {
         try (TestService service = new TestService(
                         OFTEN,
