@@ -3,13 +3,13 @@ package dev.belfry.apply;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.belfry.input.TypedText;
 import dev.belfry.revisions.Revisions;
 import dev.belfry.revisions.Verify;
 import dev.belfry.settings.Settings;
 import dev.belfry.settings.SettingsPatch;
 import dev.belfry.web.Body;
 import dev.belfry.web.Turnstile;
+import dev.belfry.web.Uploads;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -48,13 +48,15 @@ class ApplyController {
         }
     }
 
-    /** A reader may plan, and the largest document takes tens of mebibytes to parse. */
+    /** A reader may plan. */
     private final Turnstile plans = new Turnstile();
 
+    private final Uploads uploads;
     private final Applier applier;
     private final Revisions revisions;
 
-    ApplyController(Applier applier, Revisions revisions) {
+    ApplyController(Uploads uploads, Applier applier, Revisions revisions) {
+        this.uploads = uploads;
         this.applier = applier;
         this.revisions = revisions;
     }
@@ -91,10 +93,10 @@ class ApplyController {
     }
 
     private SettingsPatch read(Query query, HttpServletRequest http) throws IOException {
-        byte[] text = TypedText.readBytes(http.getInputStream());
-        return query.dryRun() == ApplyRequest.DryRun.PLAN
-                ? plans.pass(() -> SettingsPatch.read(text))
-                : SettingsPatch.read(text);
+        boolean plan = query.dryRun() == ApplyRequest.DryRun.PLAN;
+        return uploads.read(
+                http.getInputStream(),
+                text -> plan ? plans.pass(() -> SettingsPatch.read(text)) : SettingsPatch.read(text));
     }
 
     private ResponseEntity<ApplyResult> apply(

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.effective.Site;
 import dev.belfry.input.Requests;
-import dev.belfry.input.TypedText;
 import dev.belfry.platform.Node;
 import dev.belfry.platform.Platform;
 import dev.belfry.ucx.InstalledUcx;
 import dev.belfry.ucx.UcxInstallation;
 import dev.belfry.web.Body;
 import dev.belfry.web.Turnstile;
+import dev.belfry.web.Uploads;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -19,14 +19,14 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 class ExplainController {
-    /** A mebibyte of very short lines takes tens of mebibytes to hold. */
     private final Turnstile turnstile = new Turnstile();
-
+    private final Uploads uploads;
     private final Platform platform;
     private final InstalledUcx ucx;
     private final Site site;
 
-    ExplainController(Platform platform, InstalledUcx ucx, Site site) {
+    ExplainController(Uploads uploads, Platform platform, InstalledUcx ucx, Site site) {
+        this.uploads = uploads;
         this.platform = platform;
         this.ucx = ucx;
         this.site = site;
@@ -36,7 +36,10 @@ class ExplainController {
     @Body(ExplainRequest.class)
     @PostMapping("/api/v1/explain")
     Explanation explain(HttpServletRequest http) throws IOException {
-        byte[] body = TypedText.readBytes(http.getInputStream());
+        return uploads.read(http.getInputStream(), this::explain);
+    }
+
+    private Explanation explain(byte[] body) {
         Node node = platform.ifKnown().orElseGet(LocalNode::unseen);
         UcxInstallation installed = ucx.current();
         return turnstile.pass(() -> {

@@ -1,8 +1,8 @@
 package dev.belfry.ordering;
 
-import dev.belfry.input.TypedText;
 import dev.belfry.web.Body;
 import dev.belfry.web.Turnstile;
+import dev.belfry.web.Uploads;
 import io.swagger.v3.oas.annotations.Operation;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,12 +25,16 @@ class ChainController {
             @Nullable String flags) {}
 
     private final Turnstile turnstile = new Turnstile();
+    private final Uploads uploads;
+
+    ChainController(Uploads uploads) {
+        this.uploads = uploads;
+    }
 
     @Operation(summary = "The weakest fences for a chain of WQEs, in YAML or JSON, and what is wrong with its flags")
     @Body(value = ChainController.Written.class, yaml = true)
     @PostMapping("/api/v1/chains/check")
     ChainCheck check(InputStream body) throws IOException {
-        byte[] text = TypedText.readBytes(body);
-        return turnstile.pass(() -> ChainCheck.of(text));
+        return uploads.read(body, text -> turnstile.pass(() -> ChainCheck.of(text)));
     }
 }

@@ -1,9 +1,9 @@
 package dev.belfry.runs;
 
 import dev.belfry.input.Requests;
-import dev.belfry.input.TypedText;
 import dev.belfry.web.Body;
 import dev.belfry.web.Page;
+import dev.belfry.web.Uploads;
 import io.swagger.v3.oas.annotations.Operation;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,9 +24,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/api/v1/runs", produces = MediaType.APPLICATION_JSON_VALUE)
 class RunController {
+    private final Uploads uploads;
     private final Runs runs;
 
-    RunController(Runs runs) {
+    RunController(Uploads uploads, Runs runs) {
+        this.uploads = uploads;
         this.runs = runs;
     }
 
@@ -35,7 +37,7 @@ class RunController {
     @PostMapping
     ResponseEntity<Run> start(InputStream body, @RequestParam(defaultValue = "false") boolean wait, Principal caller)
             throws IOException {
-        Run run = runs.start(Requests.object(TypedText.readBytes(body)), caller.getName());
+        Run run = uploads.read(body, text -> runs.start(Requests.object(text), caller.getName()));
         return ResponseEntity.status(wait ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .location(URI.create("/api/v1/runs/" + run.id()))
                 .body(wait ? runs.await(run.id()) : run);

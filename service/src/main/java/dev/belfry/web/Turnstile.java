@@ -20,10 +20,11 @@ public final class Turnstile {
 
     /** Bounds what a costly reader's route can take. */
     public Turnstile() {
-        this(
-                WAITING_MAX,
-                WAIT_MAX,
-                Finding.error("busy", "Other calls of this route are ahead of this one.", "Try again shortly."));
+        this(Finding.error("busy", "Other calls of this route are ahead of this one.", "Try again shortly."));
+    }
+
+    Turnstile(Finding busy) {
+        this(WAITING_MAX, WAIT_MAX, busy);
     }
 
     public Turnstile(int waitingMax, Duration waitMax, Finding busy) {
