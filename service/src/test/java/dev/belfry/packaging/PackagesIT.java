@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,15 +93,9 @@ class PackagesIT {
                     .contains("state_in_use");
         }
 
-        Command.of(root.resolve("DEBIAN/prerm"), "upgrade")
-                .env("DPKG_ROOT", root)
-                .run()
-                .ok();
+        maintainerScript(root, "prerm", "upgrade");
         assertThat(published).content().contains("UCX_RC_MLX5_MMIO_MODE=db");
-        Command.of(root.resolve("DEBIAN/prerm"), "remove")
-                .env("DPKG_ROOT", root)
-                .run()
-                .ok();
+        maintainerScript(root, "prerm", "remove");
         assertThat(Files.readString(published)).isEqualTo(SITES_OWN);
         assertThat(published.resolveSibling("ucx.env")).doesNotExist();
     }
@@ -166,6 +161,34 @@ class PackagesIT {
                 .run()
                 .ok();
         assertThat(unit).content().contains("\nUser=belfry\n", "\nLimitMEMLOCK=infinity\n");
+    }
+
+    @Test
+    void aPurgeLeavesNoLinkToEitherUnit(@TempDir Path node) throws IOException {
+        Assumptions.assumeTrue(System.getProperty("user.name").equals("root"), "maintainer scripts need root");
+        Tools.system("systemd-sysusers");
+        Command.of(Tools.system("dpkg-deb"), "--raw-extract", pack("deb", arch()), node)
+                .run()
+                .ok();
+        Path wanted = node.resolve("etc/systemd/system/multi-user.target.wants");
+
+        maintainerScript(node, "postinst", "configure");
+        assertThat(wanted.toFile().list()).containsExactly("belfry.service");
+        Files.createSymbolicLink(
+                wanted.resolve("belfry-agent.service"), Path.of("/lib/systemd/system/belfry-agent.service"));
+        maintainerScript(node, "postrm", "purge");
+
+        try (Stream<Path> left = Files.walk(node.resolve("etc"))) {
+            assertThat(left).noneMatch(file -> file.toString().endsWith(".service"));
+        }
+    }
+
+    private static void maintainerScript(Path node, String name, String action) {
+        Command.of(node.resolve("DEBIAN").resolve(name), action)
+                .env("DPKG_ROOT", node)
+                .env("DPKG_MAINTSCRIPT_PACKAGE", "belfry")
+                .run()
+                .ok();
     }
 
     @Test
