@@ -11,6 +11,8 @@ spec:
       command: [sh, -c, "ucx_info -c | grep MMIO_MODE"]
       env:
         - {name: UCX_CONFIG_DIR, value: /var/lib/belfry-ucx}
+        # UCX reads that variable, and then every rank warns that it is unused.
+        - {name: UCX_WARN_UNUSED_ENV_VARS, value: "n"}
       securityContext:
         capabilities:
           add: [IPC_LOCK]
