@@ -5,8 +5,10 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -107,7 +109,8 @@ static bool prepend_variable(const char *name, const char *value)
     return set;
 }
 
-/* The device keeps its own account. The real limit is lowered so that programs report it truly. */
+/* The device keeps its own account. The real limit is lowered, and root's exemption from it taken
+ * away, so that programs report it truly. */
 static void lower_memlock(const struct config *config)
 {
     for (unsigned device = 0; device < config->devices; device++) {
@@ -117,6 +120,9 @@ static void lower_memlock(const struct config *config)
             bytes->amount < limit.rlim_cur) {
             limit.rlim_cur = limit.rlim_max = bytes->amount;
             (void)setrlimit(RLIMIT_MEMLOCK, &limit);
+        }
+        if (bytes->limited) {
+            (void)prctl(PR_CAPBSET_DROP, CAP_IPC_LOCK);
         }
     }
 }

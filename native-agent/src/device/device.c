@@ -1,12 +1,12 @@
 #include "device/device.h"
 
+#include "device/memlock.h"
 #include "device/sysfs.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static int by_name(const void *left, const void *right)
 {
@@ -210,13 +210,4 @@ bool blueflame_is_shut_up(void)
 {
     const char *value = getenv("MLX5_SHUT_UP_BF");
     return value != NULL && strcmp(value, "0") != 0;
-}
-
-long long memlock_limit_bytes(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
-        return -1;
-    }
-    return (long long)limit.rlim_cur;
 }

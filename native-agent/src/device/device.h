@@ -56,6 +56,3 @@ void device_blame(const struct device *device, struct verdict *verdict, const ch
 
 /* Whether MLX5_SHUT_UP_BF is on. libmlx5 applies it to its own posts only. */
 bool blueflame_is_shut_up(void);
-
-/* The soft limit in bytes, or -1 for none. */
-long long memlock_limit_bytes(void);

@@ -2,6 +2,7 @@
 
 #include "device/cpu.h"
 #include "device/endpoint.h"
+#include "device/memlock.h"
 #include "device/sysfs.h"
 
 #include <errno.h>

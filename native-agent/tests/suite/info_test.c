@@ -1,5 +1,9 @@
 #include "support/launch.h"
 
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 static const json_t *first_device(const char *device)
 {
     const struct ending *ending = agent_run(device, "info");
@@ -78,6 +82,25 @@ static void a_shortage_makes_facts_unknown_and_not_false(void **state)
                 "{'threadDomain':null,'blueflameSize':null,'uar':{'blueflame':'exhausted'}}");
 }
 
+/* Root may lock past the limit, as the chart's agent does. Anyone else may not. */
+static void a_memlock_limit_is_reported_only_where_the_kernel_enforces_it(void **state)
+{
+    (void)state;
+    enum {
+        LIMIT = 65536
+    };
+    static char twice_that[2 * LIMIT];
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_MEMLOCK, &before), 0);
+    assert_int_equal(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){LIMIT, before.rlim_max}), 0);
+    /* ASan's mlock does nothing. */
+    bool exempt = syscall(SYS_mlock, twice_that, sizeof twice_that) == 0;
+    const json_t *info = agent_run(ANY_DEVICE, "info")->result;
+    assert_int_equal(setrlimit(RLIMIT_MEMLOCK, &before), 0);
+
+    expect_json(info, "{'memlockBytes':%d}", exempt ? -1 : LIMIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +111,7 @@ int main(void)
         cmocka_unit_test(a_device_with_no_write_combining_has_no_blueflame),
         cmocka_unit_test(a_port_that_is_down_hides_nothing_else),
         cmocka_unit_test(a_shortage_makes_facts_unknown_and_not_false),
+        cmocka_unit_test(a_memlock_limit_is_reported_only_where_the_kernel_enforces_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 package dev.belfry.platform;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.belfry.findings.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,16 +17,30 @@ public final class Memlock {
 
     private static final Pattern LIMIT = Pattern.compile("Max locked memory +(\\d{1,18}) ");
 
+    private static final Pattern CAPABILITIES = Pattern.compile("(?m)^CapEff:\\s++(\\p{XDigit}{16})$");
+    private static final long CAP_IPC_LOCK = 1L << 14;
+    private static final Path HOST_USER_NAMESPACE = Path.of("user:[4026531837]");
+
     private Memlock() {}
 
     /** Of the process whose directory in /proc this is. Empty if it has no limit, or that cannot be read. */
     public static Optional<Long> of(Path proc) {
         try {
             Matcher limit = LIMIT.matcher(Files.readString(proc.resolve("limits")));
-            return limit.find() ? Optional.of(Long.parseLong(limit.group(1))) : Optional.empty();
+            return limit.find() && !isExempt(proc) ? Optional.of(Long.parseLong(limit.group(1))) : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }
+    }
+
+    /** CAP_IPC_LOCK lifts the limit, but not for the root of a rootless container. */
+    private static boolean isExempt(Path proc) throws IOException {
+        Matcher effective = CAPABILITIES.matcher(Files.readString(proc.resolve("status"), ISO_8859_1));
+        Path users = proc.resolve("ns/user");
+        return effective.find()
+                && (Long.parseUnsignedLong(effective.group(1), 16) & CAP_IPC_LOCK) != 0
+                && (!Files.isSymbolicLink(users)
+                        || Files.readSymbolicLink(users).equals(HOST_USER_NAMESPACE));
     }
 
     /** A negative limit is none. */
