@@ -44,6 +44,11 @@ final class AgentProcess implements AutoCloseable {
         this.onExit = onExit;
     }
 
+    /** How the cause that {@code onExit} is told ends. */
+    static String exitStatus(int status) {
+        return "(exit status " + status + ")";
+    }
+
     void start() {
         supervisor.setDaemon(true);
         supervisor.start();
@@ -98,7 +103,7 @@ final class AgentProcess implements AutoCloseable {
                     }
                 }
             }
-            lastWords.add("(exit status " + running.waitFor() + ")");
+            lastWords.add(exitStatus(running.waitFor()));
             return String.join(" ", lastWords);
         } catch (IOException e) {
             return Text.cause(e);

@@ -25,6 +25,7 @@ import org.springframework.util.FileSystemUtils;
 @Configuration(proxyBeanMethods = false)
 class AgentSupervision implements AutoCloseable {
     private static final Duration START_MAX = Duration.ofSeconds(60);
+    private static final int WRONG_USAGE = 2;
 
     /** A socket's path must fit sun_path, with room for the agent's own suffixes. */
     private static final int SOCKET_PATH_MAX = 96;
@@ -68,10 +69,16 @@ class AgentSupervision implements AutoCloseable {
         process.start();
         long deadline = System.nanoTime() + START_MAX.toNanos();
         while (!agent.ping().up()) {
-            if (exitCause != null || System.nanoTime() - deadline > 0) {
+            String cause = exitCause;
+            if (cause != null && cause.endsWith(AgentProcess.exitStatus(WRONG_USAGE))) {
+                throw Refusal.of(Finding.error(
+                        "bad_value",
+                        "The agent refused its options: " + cause + ".",
+                        "belfry simulate --help lists the software NIC's faults and options."));
+            } else if (cause != null || System.nanoTime() - deadline > 0) {
                 throw Refusal.of(Finding.error(
                         "agent_unavailable",
-                        "The agent did not start: " + requireNonNullElse(exitCause, "it never answered") + ".",
+                        "The agent did not start: " + requireNonNullElse(cause, "it never answered") + ".",
                         "Correct what it names. belfry-agent info shows whether it runs here at all."));
             }
             Thread.sleep(20);

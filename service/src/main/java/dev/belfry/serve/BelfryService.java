@@ -12,6 +12,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.FilterType;
+import org.springframework.core.NestedExceptionUtils;
 
 /** {@code belfry serve}. The shell and the fleet controller have contexts of their own. */
 @SpringBootConfiguration(proxyBeanMethods = false)
@@ -47,7 +48,10 @@ public class BelfryService {
             start(arguments);
             return 0;
         } catch (RuntimeException alreadyReported) {
-            return 1;
+            return NestedExceptionUtils.getMostSpecificCause(alreadyReported) instanceof Refusal refusal
+                            && refusal.findings().get(0).code().equals("bad_value")
+                    ? 2
+                    : 1;
         }
     }
 

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.belfry.findings.Refusal;
 import dev.belfry.testing.TestService;
+import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +60,21 @@ class StartTest {
         Refusal refusal =
                 catchThrowableOfType(Refusal.class, () -> ServeArguments.toProperties(List.of(line.split(" "))));
         assertThat(refusal.findings().get(0).fix()).contains(fix);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            --simulate --fault=lost-dorbell,         2
+            --fault=lost-doorbell,                   2
+            --simulate --belfry.home=/no/such/place, 1
+            """)
+    void aStartThatFailsExitsWithTwoOnlyForWrongUsage(String line, int status, @TempDir Path state) {
+        String[] arguments = Stream.concat(
+                        Stream.of("--port=0", "--state-dir=" + state, "--belfry.home=" + Tools.STAGE),
+                        Stream.of(line.split(" ")))
+                .toArray(String[]::new);
+
+        assertThat(BelfryService.serve(arguments)).isEqualTo(status);
     }
 
     @ParameterizedTest
