@@ -238,11 +238,13 @@ bool blueflame_pending(const struct uar *uar)
     return pending;
 }
 
+/* A doorbell that will be lost can wait as long as a copy, which it may yet turn out to be. */
 void blueflame_evict(struct uar *uar, bool copies_too)
 {
+    bool doorbells_arrive = !faults_of(uar->object.context)->lose_kind[POST_DOORBELL];
     for (size_t i = 0; i < REGISTERS_PER_UAR; i++) {
         struct burst *burst = &uar->registers[i].burst;
-        if (copies_too || burst->kind == POST_DOORBELL) {
+        if (copies_too || (burst->kind == POST_DOORBELL && doorbells_arrive)) {
             ring(burst, NULL);
         }
     }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     BLOCK = 64,
@@ -69,8 +70,11 @@ static bool cpu_has_style(void)
 static void copy(uint8_t *to, const uint8_t *from, size_t bytes)
 {
     for (size_t at = 0; at < bytes;) {
-        if (is("copy8")) {
+        if (is("copy8") || is("hesitant")) {
             store_8(to + at, from + at);
+            if (is("hesitant") && at == 0) {
+                usleep(30000);
+            }
             at += 8;
         } else if (is("copy32")) {
             store_32(to + at, from + at);
