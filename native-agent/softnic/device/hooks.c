@@ -143,10 +143,14 @@ EXPORT int socket(int domain, int type, int protocol)
 }
 
 #if defined(__aarch64__)
-EXPORT unsigned long getauxval(unsigned long type)
+/* ASan asks for the page size before it has any shadow memory, so this reaches libc's by its other
+ * name, and runs no instrumented code on the way. */
+unsigned long __getauxval(unsigned long type);
+
+__attribute__((no_sanitize_address)) EXPORT unsigned long getauxval(unsigned long type)
 {
     int saved_errno = errno;
-    unsigned long value = REAL(getauxval)(type);
+    unsigned long value = __getauxval(type);
     if (type == AUXV_HWCAP3 && softnic_enabled() && has(FEATURE_LS64)) {
         errno = saved_errno;
         return value | HWCAP3_HAS_LS64;

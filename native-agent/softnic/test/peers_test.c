@@ -36,7 +36,12 @@ TEST(pingpong_over_rc)
 {
     run_pair("--strict", "ibv_rc_pingpong -c -n 50", "50 iters");
     assert_int_equal(reported("totals.opcodes.send"), 50);
+    /* libmlx5 copies a block with one ST4 on AArch64, and with eight moves on x86-64. */
+#if defined(__aarch64__)
+    assert_int_equal(reported("totals.stores.64"), 50);
+#else
     assert_int_equal(reported("totals.stores.8"), 50 * 8);
+#endif
     run_pair("", "ibv_rc_pingpong -c -n 50 -e -N", "50 iters");
     run_pair("--strict --link-layer roce", "ibv_rc_pingpong -c -n 50 -g 4", "50 iters");
 }

@@ -95,6 +95,9 @@ static void a_bus_error_costs_only_the_worker(void **state)
 static void a_probe_passes_with_pages_of_64_kib(void **state)
 {
     (void)state;
+#if defined(__aarch64__)
+    skip(); /* only qemu can choose the size of a page */
+#endif
     expect_passed(agent_run(LS64 " --page-size 65536", "probe --transport dc_mlx5 --messages 400"));
 }
 
