@@ -30,8 +30,7 @@ TEST(a_fault_on_one_kind_of_store_spares_the_other_even_when_they_start_alike)
     post(1, "lost at 1", "--fault lost-doorbell=doorbell", "doorbell 5 8 100");
     post(0, "completed 5", "--fault lost-doorbell=doorbell", "copy8 5");
     post(0, "completed 5", "--fault lost-doorbell=doorbell", "hesitant 5");
-    /* A copy that is descheduled after its first store passes for a doorbell, so any may be first.
-     */
+    /* A copy descheduled after its first store passes for a doorbell, so any may be lost first. */
     post(1, "lost at", "--fault lost-doorbell=blueflame", "copy8 5 8 100");
     post(0, "completed 5", "--fault lost-doorbell=blueflame", "doorbell 5");
 }
