@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.LowerCaseEnum;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.PolicyStatus;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;

@@ -2,11 +2,11 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FailureLog;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.ResourceCache;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FailureLog;
+import dev.belfry.fleet.client.ResourceCache;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
@@ -30,7 +30,7 @@ final class ClusterView implements AutoCloseable {
 
     private final ControllerProperties properties;
     private final FailureLog failures;
-    private final ResourceCache<Host> hosts;
+    private final ResourceCache<ClusterNode> hosts;
     private final ResourceCache<NodeTransport> transports;
     private final ResourceCache<TransportPolicy> policies;
     private final @Nullable ResourceCache<DaemonSet> daemonSets;
@@ -46,7 +46,7 @@ final class ClusterView implements AutoCloseable {
     ClusterView(Connection connection, ControllerProperties properties, Runnable onChange) {
         this.properties = properties;
         failures = new FailureLog("plan", connection.client());
-        hosts = connection.watch(Host.class, onChange);
+        hosts = connection.watch(ClusterNode.class, onChange);
         transports = connection.watch(NodeTransport.class, onChange);
         policies = connection.watch(TransportPolicy.class, onChange);
         essential.addAll(List.of(hosts, transports, policies));
@@ -169,7 +169,7 @@ final class ClusterView implements AutoCloseable {
     }
 
     private static Map<String, String> patch(Write.SetCondition set) {
-        Host.Condition condition = set.condition();
+        ClusterNode.Condition condition = set.condition();
         Map<String, String> patch = new TreeMap<>(Map.of("type", set.type()));
         if (condition == null) {
             patch.put("$patch", "delete");

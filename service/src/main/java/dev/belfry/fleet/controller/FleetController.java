@@ -1,9 +1,9 @@
 package dev.belfry.fleet.controller;
 
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.Cluster;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FleetProperties;
+import dev.belfry.fleet.client.Cluster;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FleetProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.Cluster;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FailureLog;
-import dev.belfry.fleet.api.Wakeup;
+import dev.belfry.fleet.client.Cluster;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FailureLog;
+import dev.belfry.fleet.client.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;

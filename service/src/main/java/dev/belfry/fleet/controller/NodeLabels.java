@@ -2,8 +2,8 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.NodeTransport;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.NodeTransport;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +28,7 @@ final class NodeLabels {
     static Map<String, String> changes(Map<String, String> labels, NodeTransport.Report report, boolean withDigest) {
         Map<String, String> wanted = new TreeMap<>();
         ALL.forEach(key -> wanted.put(key, ""));
-        Capabilities node = report.capabilities();
+        NodeCapabilities node = report.capabilities();
         if (node != null) {
             wanted.put(SIMULATED, node.simulated() ? "true" : "");
             wanted.put(key(LS64, node.simulated()), String.valueOf(node.ls64()));

@@ -1,6 +1,6 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.ClusterResource;
+import dev.belfry.fleet.resources.ClusterResource;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;

@@ -2,7 +2,7 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.belfry.fleet.api.Quota;
+import dev.belfry.fleet.resources.Quota;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +38,7 @@ final class NodeTaints {
         // A taint's place is free only once its removal has been seen, so the cap holds if a write fails.
         long room = cap - cluster.hosts().stream().filter(NodeTaints::tainted).count();
         List<Write> writes = new ArrayList<>();
-        for (Host host : cluster.hosts()) {
+        for (ClusterNode host : cluster.hosts()) {
             Target node = failed.get(host.name());
             boolean wanted = chosen.contains(host.name());
             if (tainted(host) && !wanted) {
@@ -54,7 +54,7 @@ final class NodeTaints {
                         host,
                         Stream.concat(host.taints().stream(), Stream.of(taint)).toList()));
             }
-            Host.Condition condition = node == null ? null : condition(node, wanted);
+            ClusterNode.Condition condition = node == null ? null : condition(node, wanted);
             if (!quota.isEmpty()
                     && !Objects.equals(condition, host.condition(CONDITION).orElse(null))) {
                 writes.add(new Write.SetCondition(host, CONDITION, condition));
@@ -63,13 +63,13 @@ final class NodeTaints {
         return writes;
     }
 
-    private static Host.Condition condition(Target node, boolean tainted) {
+    private static ClusterNode.Condition condition(Target node, boolean tainted) {
         String cause =
                 requireNonNull(node.report().verdict()).cause() + (node.report().simulated() ? " (simulated)" : "");
-        return new Host.Condition(CONDITION, "True", tainted ? "Tainted" : "TaintCapReached", cause);
+        return new ClusterNode.Condition(CONDITION, "True", tainted ? "Tainted" : "TaintCapReached", cause);
     }
 
-    private static boolean tainted(Host host) {
+    private static boolean tainted(ClusterNode host) {
         return host.taints().stream().anyMatch(taint -> KEYS.contains(taint.getKey()));
     }
 }

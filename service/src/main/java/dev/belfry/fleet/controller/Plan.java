@@ -1,10 +1,10 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.Deferral;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.TransportPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ record Plan(List<Step> steps, List<Write> housekeeping) {
         Map<String, List<Target>> selected = new HashMap<>();
         List<Target> fleet = new ArrayList<>();
         List<Write> upkeep = new ArrayList<>();
-        for (Host host : cluster.hosts()) {
+        for (ClusterNode host : cluster.hosts()) {
             boolean inScope = cluster.workload().covers(host);
             Target target = inScope
                     ? target(host, cluster, needs)
@@ -70,7 +70,7 @@ record Plan(List<Step> steps, List<Write> housekeeping) {
         return write instanceof Write.Rewrite rewrite ? Stream.of(rewrite.node().name()) : Stream.empty();
     }
 
-    private static Target target(Host host, Snapshot cluster, Map<String, List<String>> needs) {
+    private static Target target(ClusterNode host, Snapshot cluster, Map<String, List<String>> needs) {
         List<String> policies = cluster.policies().stream()
                 .filter(policy -> host.matches(
                         policy.getSpec().nodeSelector(), policy.getSpec().matchExpressions()))

@@ -1,7 +1,7 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.Condition;
-import dev.belfry.fleet.api.PolicyStatus;
+import dev.belfry.fleet.resources.Condition;
+import dev.belfry.fleet.resources.PolicyStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

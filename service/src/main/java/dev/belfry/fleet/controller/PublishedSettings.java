@@ -1,7 +1,7 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.TransportPolicy;
 import dev.belfry.model.settings.SettingsFormat;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;

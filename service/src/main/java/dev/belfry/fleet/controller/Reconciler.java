@@ -1,12 +1,12 @@
 package dev.belfry.fleet.controller;
 
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FailureLog;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.StatusWriter;
-import dev.belfry.fleet.api.TransportPolicy;
-import dev.belfry.fleet.api.Wakeup;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FailureLog;
+import dev.belfry.fleet.client.StatusWriter;
+import dev.belfry.fleet.client.Wakeup;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;

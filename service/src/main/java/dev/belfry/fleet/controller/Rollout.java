@@ -3,15 +3,15 @@ package dev.belfry.fleet.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.belfry.common.findings.Code;
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.Deferral;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.PolicyStatus.Failure;
-import dev.belfry.fleet.api.PolicyStatus.Phase;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.PolicyStatus.Failure;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.TransportPolicy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -133,7 +133,7 @@ final class Rollout {
                 || (stage == Stage.PROGRESSING && (target.assignment().revert() || target.knownNotBegun()));
     }
 
-    private Stage stage(Assignment assignment, NodeState state, boolean reverting) {
+    private Stage stage(NodeAssignment assignment, NodeState state, boolean reverting) {
         if (assignment.revert() && !reverting) {
             return Stage.WAITING;
         } else if (state.failure()) {
@@ -264,9 +264,9 @@ final class Rollout {
         return spec.domain(target.host().labels());
     }
 
-    private Assignment assignment(Target target) {
+    private NodeAssignment assignment(Target target) {
 
-        return new Assignment(
+        return new NodeAssignment(
                 policy.name(),
                 policy.settings(),
                 digest,
@@ -306,7 +306,7 @@ final class Rollout {
                 || digest.equals(object.report().settingsDigest());
     }
 
-    private void assign(List<Target> chosen, Function<Target, Assignment> assignment) {
+    private void assign(List<Target> chosen, Function<Target, NodeAssignment> assignment) {
         if (chosen.isEmpty()) {
             return;
         }

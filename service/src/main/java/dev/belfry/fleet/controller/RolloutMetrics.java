@@ -1,7 +1,7 @@
 package dev.belfry.fleet.controller;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.fleet.api.PolicyStatus;
+import dev.belfry.fleet.resources.PolicyStatus;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

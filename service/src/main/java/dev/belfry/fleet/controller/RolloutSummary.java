@@ -2,15 +2,15 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.belfry.fleet.api.Condition;
-import dev.belfry.fleet.api.Deferral;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.PolicyStatus.Counts;
-import dev.belfry.fleet.api.PolicyStatus.Failure;
-import dev.belfry.fleet.api.PolicyStatus.Phase;
-import dev.belfry.fleet.api.TransportPolicy;
-import dev.belfry.fleet.api.WitnessProof;
+import dev.belfry.fleet.resources.Condition;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.PolicyStatus.Counts;
+import dev.belfry.fleet.resources.PolicyStatus.Failure;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.TransportPolicy;
+import dev.belfry.fleet.resources.WitnessProof;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,7 +18,7 @@ import java.util.Map;
 record Snapshot(
         ControllerProperties properties,
         Workload workload,
-        List<Host> hosts,
+        List<ClusterNode> hosts,
         Map<String, NodeTransport> transports,
         List<TransportPolicy> policies,
         Map<String, List<ConfigMap>> published,

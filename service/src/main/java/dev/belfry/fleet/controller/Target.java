@@ -2,10 +2,10 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.Deferral;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeTransport;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeTransport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param deferral null if it can take its policy's settings
  */
 record Target(
-        Host host,
+        ClusterNode host,
         @Nullable NodeTransport object,
         List<String> policies,
         @Nullable Deferral deferral) {
@@ -37,7 +37,7 @@ record Target(
         return object == null ? NodeTransport.Report.NONE : object.report();
     }
 
-    Assignment assignment() {
+    NodeAssignment assignment() {
         return requireNonNull(enrolled().spec());
     }
 

@@ -2,12 +2,12 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PeerOffer;
-import dev.belfry.fleet.api.TransportPolicy;
-import dev.belfry.fleet.api.WitnessProof;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PeerOffer;
+import dev.belfry.fleet.resources.TransportPolicy;
+import dev.belfry.fleet.resources.WitnessProof;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.Deferral;
+import dev.belfry.fleet.resources.Deferral;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.NodeAffinity;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param readyPods the nodes on which its pod is ready
  */
 record Workload(Map<String, String> selector, @Nullable PodSpec template, Set<String> readyPods) {
-    boolean covers(Host host) {
+    boolean covers(ClusterNode host) {
         return host.matches(selector, List.of())
                 && (template == null
                         || (host.matches(template.getNodeSelector(), List.of()) && hasAffinity(template, host)));
     }
 
-    private static boolean hasAffinity(PodSpec template, Host host) {
+    private static boolean hasAffinity(PodSpec template, ClusterNode host) {
         return Optional.ofNullable(template.getAffinity())
                 .map(Affinity::getNodeAffinity)
                 .map(NodeAffinity::getRequiredDuringSchedulingIgnoredDuringExecution)
@@ -34,15 +34,15 @@ record Workload(Map<String, String> selector, @Nullable PodSpec template, Set<St
     }
 
     /** An empty term matches no node, and the one field that a term may name is the node's name. */
-    private static boolean matches(NodeSelectorTerm term, Host host) {
+    private static boolean matches(NodeSelectorTerm term, ClusterNode host) {
         return !(term.getMatchExpressions().isEmpty() && term.getMatchFields().isEmpty())
                 && host.matches(Map.of(), term.getMatchExpressions())
-                && term.getMatchFields().stream().allMatch(field -> Host.satisfies(host.name(), field));
+                && term.getMatchFields().stream().allMatch(field -> ClusterNode.satisfies(host.name(), field));
     }
 
     /** Null if the node can take settings. */
     @Nullable
-    Deferral absence(Host host) {
+    Deferral absence(ClusterNode host) {
         if (host.condition("Ready")
                 .filter(ready -> !ready.status().equals("True"))
                 .isPresent()) {

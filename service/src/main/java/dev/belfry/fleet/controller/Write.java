@@ -1,7 +1,7 @@
 package dev.belfry.fleet.controller;
 
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.NodeTransport;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeTransport;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** One change that the controller wants made in the cluster. In a map of changes, an empty value removes the key. */
 sealed interface Write {
     /** Gives a node its NodeTransport. */
-    record Enrol(Host host, Map<String, String> annotations) implements Write {}
+    record Enrol(ClusterNode host, Map<String, String> annotations) implements Write {}
 
-    record Label(Host host, Map<String, String> changes) implements Write {}
+    record Label(ClusterNode host, Map<String, String> changes) implements Write {}
 
-    record SetTaints(Host host, List<Taint> taints) implements Write {}
+    record SetTaints(ClusterNode host, List<Taint> taints) implements Write {}
 
     /** A null {@code condition} removes the one of that type. */
-    record SetCondition(Host host, String type, Host.@Nullable Condition condition) implements Write {}
+    record SetCondition(ClusterNode host, String type, ClusterNode.@Nullable Condition condition) implements Write {}
 
     record Annotate(NodeTransport node, Map<String, String> changes) implements Write {}
 
@@ -28,7 +28,7 @@ sealed interface Write {
     }
 
     /** It also clears what earlier exchanges with a witness left in the annotations. */
-    record Assign(NodeTransport node, Assignment assignment) implements Rewrite {}
+    record Assign(NodeTransport node, NodeAssignment assignment) implements Rewrite {}
 
     /** Takes a node from under its policy. Its settings stay. */
     record Release(NodeTransport node) implements Rewrite {}

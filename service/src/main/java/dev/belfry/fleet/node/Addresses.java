@@ -4,7 +4,7 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.PeerOffer;
+import dev.belfry.fleet.resources.PeerOffer;
 import dev.belfry.runs.peer.Offer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -5,10 +5,10 @@ import dev.belfry.apply.ApplyRequest;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PeerOffer;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PeerOffer;
 import dev.belfry.store.revisions.Revisions;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +45,7 @@ final class PolicyApplier {
     /** Takes up what the node's object asks for, which is nothing if there is no object. */
     void accept(@Nullable NodeTransport object) {
         Progress earlier = hold.progress();
-        Assignment assignment = object == null ? null : object.spec();
+        NodeAssignment assignment = object == null ? null : object.spec();
         witnessReply = object == null ? null : object.witnessReply();
         if (object == null || assignment == null) {
             trial.reset();
@@ -126,7 +126,7 @@ final class PolicyApplier {
     }
 
     private List<Finding> apply(Progress progress, ApplyRequest.@Nullable DryRun dryRun) {
-        Assignment assignment = progress.assignment();
+        NodeAssignment assignment = progress.assignment();
         String comment = "TransportPolicy " + assignment.policy()
                 + (assignment.revert() ? ", reverted" : ", wave " + assignment.wave());
         return applier.apply(new ApplyRequest(

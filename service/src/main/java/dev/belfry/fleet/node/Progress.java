@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.WitnessProof;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.WitnessProof;
 import dev.belfry.model.settings.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +25,15 @@ import org.jspecify.annotations.Nullable;
 record Progress(
         String uid,
         long generation,
-        Assignment assignment,
+        NodeAssignment assignment,
         Settings before,
         NodeState state,
         @Nullable WitnessProof proof,
         List<Finding> findings) {
 
     /** The start of an assignment, on a node that has {@code current} settings. */
-    static Progress begin(NodeTransport object, Assignment assignment, @Nullable Progress earlier, Settings current) {
+    static Progress begin(
+            NodeTransport object, NodeAssignment assignment, @Nullable Progress earlier, Settings current) {
         boolean sameRollout =
                 earlier != null && earlier.assignment.belongsTo(assignment.policy(), assignment.settingsDigest());
         Settings before = sameRollout ? requireNonNull(earlier).before : current;
@@ -48,7 +49,7 @@ record Progress(
     }
 
     /** A refusal if this node has not understood all of the assignment. A revert needs none of its settings. */
-    private static List<Finding> gap(Assignment assignment) {
+    private static List<Finding> gap(NodeAssignment assignment) {
         List<String> missing = Features.missing(assignment.requires(), Features.ALL);
         String understood = assignment.settings().digest();
         if (!missing.isEmpty()) {

@@ -3,12 +3,12 @@ package dev.belfry.fleet.node;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.NodeVerdict;
-import dev.belfry.fleet.api.PeerOffer;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.NodeVerdict;
+import dev.belfry.fleet.resources.PeerOffer;
 import dev.belfry.health.verdict.Verdict;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.effective.Effective;
@@ -65,7 +65,7 @@ record Reporter(
                 current.revision(),
                 current.settingsDigest(),
                 // A restarted node that has not yet seen its agent is still the same hardware.
-                node == null ? object.report().capabilities() : Capabilities.of(node, simulation.enabled()),
+                node == null ? object.report().capabilities() : NodeCapabilities.of(node, simulation.enabled()),
                 Features.ALL,
                 verdict(object),
                 node == null

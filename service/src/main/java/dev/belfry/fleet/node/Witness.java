@@ -2,9 +2,9 @@ package dev.belfry.fleet.node;
 
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
-import dev.belfry.fleet.api.FleetProperties;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PeerOffer;
+import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PeerOffer;
 import dev.belfry.runs.peer.Offer;
 import dev.belfry.runs.peer.OfferRequest;
 import dev.belfry.runs.peer.Peers;

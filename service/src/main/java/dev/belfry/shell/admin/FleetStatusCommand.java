@@ -3,8 +3,8 @@ package dev.belfry.shell.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.findings.Refusal;
-import dev.belfry.fleet.api.Overview;
-import dev.belfry.fleet.api.PolicyStatus;
+import dev.belfry.fleet.overview.Overview;
+import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;

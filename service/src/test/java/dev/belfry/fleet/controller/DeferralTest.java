@@ -1,12 +1,12 @@
 package dev.belfry.fleet.controller;
 
-import static dev.belfry.fleet.api.NodeState.APPLIED;
-import static dev.belfry.fleet.api.NodeState.APPLYING;
-import static dev.belfry.fleet.api.NodeState.SOAKING;
+import static dev.belfry.fleet.resources.NodeState.APPLIED;
+import static dev.belfry.fleet.resources.NodeState.APPLYING;
+import static dev.belfry.fleet.resources.NodeState.SOAKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;

@@ -2,12 +2,12 @@ package dev.belfry.fleet.controller;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.belfry.fleet.api.Cluster;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FleetProperties;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.TransportPolicy;
-import dev.belfry.fleet.api.Wakeup;
+import dev.belfry.fleet.client.Cluster;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.client.Wakeup;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.TransportPolicy;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Kubernetes;

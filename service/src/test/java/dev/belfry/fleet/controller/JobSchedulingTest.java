@@ -1,11 +1,11 @@
 package dev.belfry.fleet.controller;
 
-import static dev.belfry.fleet.api.NodeState.APPLIED;
-import static dev.belfry.fleet.api.NodeState.FAILED;
+import static dev.belfry.fleet.resources.NodeState.APPLIED;
+import static dev.belfry.fleet.resources.NodeState.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** What the controller does for jobs: taints, ConfigMaps and the digest's label. */
 class JobSchedulingTest {
-    private static final Capabilities REAL = new Capabilities(false, false, true);
+    private static final NodeCapabilities REAL = new NodeCapabilities(false, false, true);
 
     private final Model fleet = new Model(4);
 
@@ -29,12 +29,12 @@ class JobSchedulingTest {
         return fleet.hosts.values().stream()
                 .filter(host ->
                         host.taints().stream().anyMatch(taint -> taint.getKey().equals("belfry.dev/verdict")))
-                .map(Host::name)
+                .map(ClusterNode::name)
                 .toList();
     }
 
     private Optional<String> reason(String node) {
-        return fleet.hosts.get(node).condition(NodeTaints.CONDITION).map(Host.Condition::reason);
+        return fleet.hosts.get(node).condition(NodeTaints.CONDITION).map(ClusterNode.Condition::reason);
     }
 
     @Test
@@ -47,7 +47,7 @@ class JobSchedulingTest {
     @Test
     void taintsStopAtTheCapAndClearThemselves() {
         Taint others = new Taint("NoSchedule", "gpu", null, "yes");
-        fleet.hosts.get("n3").setSpec(new Host.Spec(List.of(others)));
+        fleet.hosts.get("n3").setSpec(new ClusterNode.Spec(List.of(others)));
         fleet.maxTainted = "50%";
         verdict("inconclusive", "n0");
         verdict("failed", "n3", "n2", "n1");

@@ -18,7 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.belfry.common.findings.Refusal;
-import dev.belfry.fleet.api.Overview;
+import dev.belfry.fleet.overview.Overview;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Tools;
 import java.io.IOException;

@@ -3,13 +3,13 @@ package dev.belfry.fleet.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.Condition;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.resources.Condition;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Model {
     static final String OLD_DIGEST = "before";
 
-    final Map<String, Host> hosts = new TreeMap<>();
+    final Map<String, ClusterNode> hosts = new TreeMap<>();
     final Map<String, NodeTransport> transports = new TreeMap<>();
     final Map<String, Snapshot.Waited> waited = new HashMap<>();
 
@@ -51,7 +51,7 @@ final class Model {
     }
 
     void label(String node, Map<String, String> labels) {
-        Host host = new Host();
+        ClusterNode host = new ClusterNode();
         host.getMetadata().setName(node);
         host.getMetadata().setUid(node);
         host.getMetadata().setLabels(labels);
@@ -126,11 +126,11 @@ final class Model {
         } else if (write instanceof Write.Annotate annotate) {
             annotate(annotate.node(), annotate.changes());
         } else if (write instanceof Write.SetTaints set) {
-            set.host().setSpec(new Host.Spec(set.taints()));
+            set.host().setSpec(new ClusterNode.Spec(set.taints()));
         } else if (write instanceof Write.SetCondition set) {
             set.host()
-                    .setStatus(
-                            new Host.Status(Stream.ofNullable(set.condition()).toList(), null));
+                    .setStatus(new ClusterNode.Status(
+                            Stream.ofNullable(set.condition()).toList(), null));
         } else if (write instanceof Write.Publish publish) {
             configMaps.put(publish.wanted().getMetadata().getName(), publish.wanted());
         } else if (write instanceof Write.Unpublish unpublish) {
@@ -159,7 +159,7 @@ final class Model {
         return values;
     }
 
-    private void setSpec(String node, Assignment spec) {
+    private void setSpec(String node, NodeAssignment spec) {
         waited.remove(node);
         NodeTransport object = transports.get(node);
         object.setSpec(spec);
@@ -172,7 +172,7 @@ final class Model {
     }
 
     /** A node reports, and the controller has not yet seen it. */
-    void report(String node, NodeState state, Capabilities capabilities) {
+    void report(String node, NodeState state, NodeCapabilities capabilities) {
         NodeTransport object = transports.get(node);
         boolean live = state == NodeState.APPLIED || state == NodeState.SOAKING;
         setStatus(
@@ -203,8 +203,8 @@ final class Model {
 
     void setReady(String node, boolean ready) {
         hosts.get(node)
-                .setStatus(new Host.Status(
-                        List.of(new Host.Condition("Ready", ready ? "True" : "Unknown", null, null)), null));
+                .setStatus(new ClusterNode.Status(
+                        List.of(new ClusterNode.Condition("Ready", ready ? "True" : "Unknown", null, null)), null));
         settle();
     }
 

@@ -24,10 +24,10 @@ import static dev.belfry.fleet.controller.SmallFleet.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.belfry.fleet.api.Cluster;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.FleetProperties;
-import dev.belfry.fleet.api.TransportPolicy;
+import dev.belfry.fleet.client.Cluster;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.resources.TransportPolicy;
 import dev.belfry.testing.Pod;
 import dev.belfry.testing.SilentProxy;
 import io.fabric8.kubernetes.client.Watcher;
@@ -147,7 +147,7 @@ abstract class OutageSteps {
             var properties =
                     new FleetProperties("", kubeconfig.toString(), "", Duration.ofSeconds(4), Duration.ofSeconds(1));
             try (Connection connection = Cluster.connect(properties);
-                    var hosts = connection.watch(Host.class, () -> {})) {
+                    var hosts = connection.watch(ClusterNode.class, () -> {})) {
                 eventually(() -> assertThat(hosts.watching()).isTrue());
                 proxy.stopForwarding();
                 label("node-d", "missed=yes");

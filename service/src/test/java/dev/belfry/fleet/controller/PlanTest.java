@@ -1,18 +1,18 @@
 package dev.belfry.fleet.controller;
 
-import static dev.belfry.fleet.api.NodeState.APPLIED;
-import static dev.belfry.fleet.api.NodeState.FAILED;
-import static dev.belfry.fleet.api.NodeState.OVERRIDDEN;
-import static dev.belfry.fleet.api.NodeState.REVERTED;
-import static dev.belfry.fleet.api.NodeState.SOAKING;
+import static dev.belfry.fleet.resources.NodeState.APPLIED;
+import static dev.belfry.fleet.resources.NodeState.FAILED;
+import static dev.belfry.fleet.resources.NodeState.OVERRIDDEN;
+import static dev.belfry.fleet.resources.NodeState.REVERTED;
+import static dev.belfry.fleet.resources.NodeState.SOAKING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.PolicyStatus;
-import dev.belfry.fleet.api.PolicyStatus.Counts;
-import dev.belfry.fleet.api.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.PolicyStatus;
+import dev.belfry.fleet.resources.PolicyStatus.Counts;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -215,12 +215,12 @@ class PlanTest {
 
     @Test
     void labelsFollowWhatANodeReportsAndASimulatedOneNeverHasARealLabel() {
-        assertThat(labelsAfter(new Capabilities(false, true, true)))
+        assertThat(labelsAfter(new NodeCapabilities(false, true, true)))
                 .isEqualTo(Map.of("belfry.dev/ls64", "true", "belfry.dev/blueflame", "true"));
-        assertThat(labelsAfter(new Capabilities(false, false, null)))
+        assertThat(labelsAfter(new NodeCapabilities(false, false, null)))
                 .as("an unreadable device is no reason to move a node between policies")
                 .isEqualTo(Map.of("belfry.dev/ls64", "false", "belfry.dev/blueflame", "true"));
-        assertThat(labelsAfter(new Capabilities(true, true, false)))
+        assertThat(labelsAfter(new NodeCapabilities(true, true, false)))
                 .isEqualTo(Map.of(
                         "belfry.dev/simulated",
                         "true",
@@ -230,10 +230,10 @@ class PlanTest {
                         "false"));
 
         fleet.workload = new Workload(Map.of("rdma", "yes"), null, Set.of());
-        assertThat(labelsAfter(new Capabilities(false, true, true))).isEmpty();
+        assertThat(labelsAfter(new NodeCapabilities(false, true, true))).isEmpty();
     }
 
-    private Map<String, String> labelsAfter(Capabilities capabilities) {
+    private Map<String, String> labelsAfter(NodeCapabilities capabilities) {
         fleet.report("n0", NodeState.UNMANAGED, capabilities);
         fleet.settle();
         return fleet.hosts.get("n0").labels();

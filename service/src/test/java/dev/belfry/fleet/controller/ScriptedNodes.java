@@ -3,16 +3,16 @@ package dev.belfry.fleet.controller;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.text.LowerCaseEnum;
-import dev.belfry.fleet.api.Capabilities;
-import dev.belfry.fleet.api.Connection;
-import dev.belfry.fleet.api.Features;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.NodeVerdict;
-import dev.belfry.fleet.api.PeerOffer;
-import dev.belfry.fleet.api.ResourceCache;
-import dev.belfry.fleet.api.Wakeup;
-import dev.belfry.fleet.api.WitnessProof;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.ResourceCache;
+import dev.belfry.fleet.client.Wakeup;
+import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.resources.NodeCapabilities;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.NodeVerdict;
+import dev.belfry.fleet.resources.PeerOffer;
+import dev.belfry.fleet.resources.WitnessProof;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -93,7 +93,7 @@ final class ScriptedNodes {
                         "",
                         1L,
                         digest,
-                        new Capabilities(true, false, true),
+                        new NodeCapabilities(true, false, true),
                         Features.ALL,
                         PASSED,
                         resolved,

@@ -1,10 +1,10 @@
 package dev.belfry.fleet.controller;
 
-import static dev.belfry.fleet.api.NodeState.APPLIED;
-import static dev.belfry.fleet.api.NodeState.FAILED;
+import static dev.belfry.fleet.resources.NodeState.APPLIED;
+import static dev.belfry.fleet.resources.NodeState.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.fleet.api.PolicyStatus.Phase;
+import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

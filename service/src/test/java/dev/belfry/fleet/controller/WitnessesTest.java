@@ -1,12 +1,12 @@
 package dev.belfry.fleet.controller;
 
-import static dev.belfry.fleet.api.NodeState.APPLIED;
-import static dev.belfry.fleet.api.NodeState.APPLYING;
-import static dev.belfry.fleet.api.NodeState.SOAKING;
+import static dev.belfry.fleet.resources.NodeState.APPLIED;
+import static dev.belfry.fleet.resources.NodeState.APPLYING;
+import static dev.belfry.fleet.resources.NodeState.SOAKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PeerOffer;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PeerOffer;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.belfry.apply.Applier;
-import dev.belfry.fleet.api.Assignment;
-import dev.belfry.fleet.api.FleetProperties;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
-import dev.belfry.fleet.api.PeerOffer;
-import dev.belfry.fleet.api.WitnessProof;
+import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.resources.NodeAssignment;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.PeerOffer;
+import dev.belfry.fleet.resources.WitnessProof;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsPatch;
 import dev.belfry.node.agent.Agent;
@@ -71,7 +71,7 @@ class PolicyApplierTest {
 
     @Test
     void aFaultThatAppearsDuringTheSoakFailsTheNodeOnceAndARevertGoesBack() throws IOException {
-        Assignment assignment = assign(1);
+        NodeAssignment assignment = assign(1);
         policyApplier.advance();
         assertThat(hold.progress().state()).isEqualTo(NodeState.SOAKING);
 
@@ -127,7 +127,7 @@ class PolicyApplierTest {
         runAgent("--node=42");
         witnessWaitSeconds = 2;
         restart();
-        Assignment assignment = assign(0, true);
+        NodeAssignment assignment = assign(0, true);
 
         reply(assignment, "declines", "");
         reply(assignment, "b", gone);
@@ -150,7 +150,7 @@ class PolicyApplierTest {
 
     @Test
     void simulatedPodsThatShareOneAddressAreNoWitnessesToEachOther() {
-        Assignment assignment = assign(0, true);
+        NodeAssignment assignment = assign(0, true);
         policyApplier.advance();
         NodeTransport other = object(null);
         other.getMetadata()
@@ -170,7 +170,7 @@ class PolicyApplierTest {
     }
 
     /** Answers each offer as the controller would, until the node has done with this witness. */
-    private void reply(Assignment assignment, String witness, String addresses) {
+    private void reply(NodeAssignment assignment, String witness, String addresses) {
         await().atMost(Duration.ofMinutes(2)).until(() -> {
             policyApplier.advance();
             WitnessProof proof = hold.progress().proof();
@@ -187,19 +187,19 @@ class PolicyApplierTest {
         });
     }
 
-    private Assignment assign(int soakSeconds) {
+    private NodeAssignment assign(int soakSeconds) {
         return assign(soakSeconds, false);
     }
 
-    private Assignment assign(int soakSeconds, boolean witness) {
-        Assignment assignment =
-                new Assignment("p", DB, DB.digest(), List.of(), Verify.QUICK, witness, soakSeconds, 1, 0, false);
+    private NodeAssignment assign(int soakSeconds, boolean witness) {
+        NodeAssignment assignment =
+                new NodeAssignment("p", DB, DB.digest(), List.of(), Verify.QUICK, witness, soakSeconds, 1, 0, false);
         generation++;
         policyApplier.accept(object(assignment));
         return assignment;
     }
 
-    private NodeTransport object(Assignment assignment) {
+    private NodeTransport object(NodeAssignment assignment) {
         NodeTransport object = new NodeTransport();
         object.getMetadata().setUid("u");
         object.getMetadata().setGeneration(generation);

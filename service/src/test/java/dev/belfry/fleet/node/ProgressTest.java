@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Json;
-import dev.belfry.fleet.api.NodeState;
-import dev.belfry.fleet.api.NodeTransport;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Settings;
 import java.util.Map;

@@ -1,0 +1,57 @@
+package dev.belfry.fleet.client;
+
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/** When one watch is known to have been alive. That is between two renewals, if the second came on time at the first try. */
+final class Freshness {
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private final long lifeMinNs;
+    private final long silenceMaxNs;
+    private final LongSupplier clockNs;
+    private long heardNs;
+    private long unbrokenSinceNs;
+    private int attempts;
+
+    Freshness(Duration watchTimeout, LongSupplier clockNs) {
+        this.lifeMinNs = watchTimeout.dividedBy(2).toNanos();
+        this.silenceMaxNs = watchTimeout.plus(GRACE).toNanos();
+        this.clockNs = clockNs;
+        listed();
+    }
+
+    /** A list begins a new view, which says nothing about the time before it. */
+    synchronized void listed() {
+        heardNs = clockNs.getAsLong();
+        unbrokenSinceNs = heardNs;
+    }
+
+    synchronized void watchRequested() {
+        attempts++;
+    }
+
+    synchronized void watchOpened() {
+        // A server may accept each watch, and end it at once with an error.
+        boolean endedEarly = clockNs.getAsLong() - heardNs < lifeMinNs;
+        if (attempts > 1 || endedEarly || silent()) {
+            listed();
+        }
+        attempts = 0;
+        heardNs = clockNs.getAsLong();
+    }
+
+    /** Whether a renewal is overdue. */
+    synchronized boolean silent() {
+        return clockNs.getAsLong() - heardNs > silenceMaxNs;
+    }
+
+    /**
+     * For how long after {@code startNs} the watch is known to have been alive, with no break since. What broke this watch may
+     * have silenced the nodes' watches too, so the time that they need to notice that is left out.
+     */
+    synchronized Duration knownSince(long startNs) {
+        long recoveredNs = unbrokenSinceNs + silenceMaxNs + GRACE.toNanos();
+        return Duration.ofNanos(Math.max(0, Math.min(heardNs - startNs, heardNs - recoveredNs)));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.belfry.fleet.controller;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.fleet.resources.ClusterResource;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The little that the controller reads of a Kubernetes Node. Whole ones would fill the heap in a large cluster. */
+@Group("")
+@Version("v1")
+@Kind("Node")
+final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.Status> {
+    record Spec(@Nullable List<Taint> taints) {}
+
+    record Status(
+            @Nullable List<Condition> conditions, @Nullable Map<String, String> allocatable) {}
+
+    record Condition(
+            String type,
+            String status,
+            @Nullable String reason,
+            @Nullable String message) {}
+
+    Map<String, String> labels() {
+        return getMetadata().getLabels();
+    }
+
+    List<Taint> taints() {
+        return spec == null ? List.of() : requireNonNullElse(spec.taints(), List.of());
+    }
+
+    Map<String, String> allocatable() {
+        return status == null ? Map.of() : requireNonNullElse(status.allocatable(), Map.of());
+    }
+
+    Optional<Condition> condition(String type) {
+        return Optional.ofNullable(status).map(Status::conditions).stream()
+                .flatMap(List::stream)
+                .filter(condition -> condition.type().equals(type))
+                .findFirst();
+    }
+
+    boolean matches(Map<String, String> selector, List<NodeSelectorRequirement> expressions) {
+        return labels().entrySet().containsAll(selector.entrySet())
+                && expressions.stream().allMatch(each -> satisfies(labels().get(each.getKey()), each));
+    }
+
+    /** As the scheduler judges a label's or a field's value, which is null if the node lacks it. */
+    static boolean satisfies(@Nullable String value, NodeSelectorRequirement requirement) {
+        List<String> values = requirement.getValues();
+        return switch (requirement.getOperator()) {
+            case "In" -> value != null && values.contains(value);
+            case "NotIn" -> value == null || !values.contains(value);
+            case "Exists" -> value != null;
+            case "DoesNotExist" -> value == null;
+            case "Gt" -> less(values.get(0), value);
+            case "Lt" -> less(value, values.get(0));
+            default -> false;
+        };
+    }
+
+    private static boolean less(@Nullable String left, @Nullable String right) {
+        try {
+            return left != null && right != null && Long.parseLong(left) < Long.parseLong(right);
+        } catch (NumberFormatException notNumbers) {
+            return false;
+        }
+    }
+}
