@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.belfry.common.text.Json;
 import dev.belfry.shell.command.Session;
-import dev.belfry.shell.output.Output;
+import dev.belfry.shell.terminal.Output;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,8 +3,8 @@ package dev.belfry.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.shell.command.Session;
-import dev.belfry.shell.output.Output;
 import dev.belfry.shell.parsing.TypedLines;
+import dev.belfry.shell.terminal.Output;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.TestService;
 import java.io.ByteArrayInputStream;

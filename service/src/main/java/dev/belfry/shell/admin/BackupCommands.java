@@ -6,7 +6,7 @@ import dev.belfry.shell.client.FileLocks;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Download;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.store.state.Restored;
 import java.nio.file.Files;

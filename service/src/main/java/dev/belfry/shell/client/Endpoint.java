@@ -3,7 +3,7 @@ package dev.belfry.shell.client;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.input.TypedText;
 import dev.belfry.http.security.Role;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.store.state.StateLocations;
 import java.io.IOException;
 import java.net.URI;

@@ -3,8 +3,8 @@ package dev.belfry.shell.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.shell.output.Failure;
-import dev.belfry.shell.output.Output;
+import dev.belfry.shell.exit.Failure;
+import dev.belfry.shell.terminal.Output;
 import java.util.List;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;

@@ -2,7 +2,7 @@ package dev.belfry.shell.client;
 
 import dev.belfry.common.input.TypedText;
 import dev.belfry.common.text.Text;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;

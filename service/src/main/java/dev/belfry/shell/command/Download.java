@@ -4,7 +4,7 @@ import dev.belfry.common.files.WholeFile;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.text.Text;
 import dev.belfry.shell.client.Client;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.belfry.shell.command;
 
-import dev.belfry.shell.output.Exit;
+import dev.belfry.shell.exit.Exit;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.parsing.Syntax;
 import java.util.List;

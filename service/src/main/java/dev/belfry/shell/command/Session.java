@@ -2,8 +2,8 @@ package dev.belfry.shell.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.belfry.shell.output.Output;
-import dev.belfry.shell.output.Output.Sink;
+import dev.belfry.shell.terminal.Output;
+import dev.belfry.shell.terminal.Output.Sink;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

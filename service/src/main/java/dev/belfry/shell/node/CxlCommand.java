@@ -1,7 +1,7 @@
 package dev.belfry.shell.node;
 
-import static dev.belfry.shell.output.Units.UNKNOWN;
-import static dev.belfry.shell.output.Units.known;
+import static dev.belfry.shell.terminal.Units.UNKNOWN;
+import static dev.belfry.shell.terminal.Units.known;
 
 import dev.belfry.node.cxl.Bus;
 import dev.belfry.node.cxl.CxlDevice;
@@ -12,11 +12,11 @@ import dev.belfry.node.cxl.MemoryRange;
 import dev.belfry.node.cxl.Protocols;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Output;
-import dev.belfry.shell.output.Style;
-import dev.belfry.shell.output.Table;
-import dev.belfry.shell.output.Units;
 import dev.belfry.shell.parsing.Param;
+import dev.belfry.shell.terminal.Output;
+import dev.belfry.shell.terminal.Style;
+import dev.belfry.shell.terminal.Table;
+import dev.belfry.shell.terminal.Units;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.List;

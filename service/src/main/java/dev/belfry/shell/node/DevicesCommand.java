@@ -1,6 +1,6 @@
 package dev.belfry.shell.node;
 
-import static dev.belfry.shell.output.Units.known;
+import static dev.belfry.shell.terminal.Units.known;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.text.Json;
@@ -11,12 +11,12 @@ import dev.belfry.model.machine.Rail;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Output;
-import dev.belfry.shell.output.Style;
-import dev.belfry.shell.output.Table;
-import dev.belfry.shell.output.Units;
 import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.runs.AtomicsCommand;
+import dev.belfry.shell.terminal.Output;
+import dev.belfry.shell.terminal.Style;
+import dev.belfry.shell.terminal.Table;
+import dev.belfry.shell.terminal.Units;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package dev.belfry.shell.parsing;
 
 import dev.belfry.common.text.Text;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

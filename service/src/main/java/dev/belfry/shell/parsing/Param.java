@@ -3,7 +3,7 @@ package dev.belfry.shell.parsing;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.common.text.Text;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.belfry.model.lint.FileKind;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.ucxconf.UcxVersion;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.nio.file.Path;
 
 /** The parameters that several commands share, so that each is spelt and explained once. */

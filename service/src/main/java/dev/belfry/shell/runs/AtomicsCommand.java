@@ -1,6 +1,6 @@
 package dev.belfry.shell.runs;
 
-import static dev.belfry.shell.output.Units.known;
+import static dev.belfry.shell.terminal.Units.known;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.model.machine.Latency;
@@ -10,13 +10,13 @@ import dev.belfry.runs.Run;
 import dev.belfry.runs.atomics.Atomics;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Failure;
-import dev.belfry.shell.output.Output;
-import dev.belfry.shell.output.Style;
-import dev.belfry.shell.output.Table;
-import dev.belfry.shell.output.Units;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.terminal.Output;
+import dev.belfry.shell.terminal.Style;
+import dev.belfry.shell.terminal.Table;
+import dev.belfry.shell.terminal.Units;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

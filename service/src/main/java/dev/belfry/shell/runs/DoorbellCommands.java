@@ -11,13 +11,13 @@ import dev.belfry.runs.probe.Probe;
 import dev.belfry.runs.tuning.Combining;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Output;
-import dev.belfry.shell.output.ProbeTables;
-import dev.belfry.shell.output.Style;
-import dev.belfry.shell.output.Table;
-import dev.belfry.shell.output.Units;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.tables.ProbeTables;
+import dev.belfry.shell.terminal.Output;
+import dev.belfry.shell.terminal.Style;
+import dev.belfry.shell.terminal.Table;
+import dev.belfry.shell.terminal.Units;
 import java.util.List;
 import org.springframework.shell.core.command.Command;
 

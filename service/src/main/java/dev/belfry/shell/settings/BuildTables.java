@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.apply.OtherBuild;
 import dev.belfry.node.ucx.ReadBack;
-import dev.belfry.shell.output.Table;
+import dev.belfry.shell.terminal.Table;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -9,7 +9,7 @@ import dev.belfry.model.settings.Transport;
 import dev.belfry.model.settings.UcxEntries;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.parsing.Params;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.belfry.common.findings.Refusal;
 import dev.belfry.explain.keys.KeyEntry;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.UcxEntries;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

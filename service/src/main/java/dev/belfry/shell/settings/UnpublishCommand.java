@@ -5,7 +5,7 @@ import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.FileLocks;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Group;
-import dev.belfry.shell.output.Failure;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.parsing.Param;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.state.StateLocations;

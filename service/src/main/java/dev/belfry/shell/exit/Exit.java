@@ -1,4 +1,4 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.exit;
 
 import org.springframework.shell.core.command.ExitStatus;
 

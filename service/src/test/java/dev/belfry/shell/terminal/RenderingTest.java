@@ -1,9 +1,10 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.terminal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.model.machine.Latency;
 import dev.belfry.model.machine.Outcome;
+import dev.belfry.shell.tables.ProbeTables;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,4 +1,4 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.terminal;
 
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.common.text.Text;

@@ -1,6 +1,7 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.tables;
 
 import dev.belfry.model.effective.Effective;
+import dev.belfry.shell.terminal.Table;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -1,4 +1,4 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.tables;
 
 import dev.belfry.common.text.Ranges;
 import dev.belfry.model.machine.Latency;
@@ -8,6 +8,9 @@ import dev.belfry.node.ucx.ReadBack;
 import dev.belfry.node.ucx.UcxEndpoint;
 import dev.belfry.node.ucx.UcxTraffic;
 import dev.belfry.runs.probe.Probe;
+import dev.belfry.shell.terminal.Style;
+import dev.belfry.shell.terminal.Table;
+import dev.belfry.shell.terminal.Units;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,6 +1,6 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.terminal;
 
-import dev.belfry.shell.output.Style.Span;
+import dev.belfry.shell.terminal.Style.Span;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class Table {
     }
 
     /** Nothing at all if it has headings and no rows. */
-    List<String> render(boolean coloured) {
+    public List<String> render(boolean coloured) {
         if (headed && rows.size() == 1) {
             return List.of();
         }

@@ -1,9 +1,10 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.exit;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Json;
+import dev.belfry.shell.terminal.Output;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;

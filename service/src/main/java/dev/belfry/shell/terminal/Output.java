@@ -1,11 +1,11 @@
-package dev.belfry.shell.output;
+package dev.belfry.shell.terminal;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.settings.Change;
-import dev.belfry.shell.output.Style.Span;
+import dev.belfry.shell.terminal.Style.Span;
 import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.LinkedHashSet;
