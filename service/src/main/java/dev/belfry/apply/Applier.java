@@ -6,6 +6,7 @@ import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.Resolver;
 import dev.belfry.node.platform.Platform;
+import dev.belfry.store.publish.Draft;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revision;
 import dev.belfry.store.revisions.Revisions;
@@ -93,10 +94,10 @@ public final class Applier {
     }
 
     /** Sees that the database is still in its place, and that room is set aside for a forced rollback. */
-    public void tendStorage() {
+    public void checkDatabaseAndReserve() {
         locks.withWriteLock(() -> {
             simulationGuard.check(platform.lastRead().orElse(null), revisions.current());
-            ledger.tend();
+            ledger.checkDatabaseAndReserve();
             return true;
         });
     }
@@ -142,8 +143,10 @@ public final class Applier {
             return result(request, candidate, reaffirm(candidate, options.force()), candidate.current());
         }
 
-        files.checkWritable();
-        PublishedFiles.Draft draft = files.draft(candidate.settings());
+        if (!options.force()) {
+            files.checkWritable();
+        }
+        Draft draft = options.force() ? files.forcedDraft(candidate.settings()) : files.draft(candidate.settings());
         Proof proof = verifier.prove(candidate, draft.conf(), options.force());
         if (options.dryRun() != null) {
             return result(request, candidate, proof, candidate.current());
@@ -169,6 +172,9 @@ public final class Applier {
         Proof proof = resolver == null || live.verify() == Verify.NONE
                 ? Proof.none(live.findings(), live.node())
                 : proveAgain(live, resolver);
+        if (!forced) {
+            locks.withWriteLock(ledger::publishInWaitingPlaces);
+        }
         return repaired
                 ? proof.with(Finding.info(
                         Code.DRIFT_REPAIRED,

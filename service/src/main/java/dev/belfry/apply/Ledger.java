@@ -4,6 +4,8 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
+import dev.belfry.store.publish.Draft;
+import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.DatabaseWatch;
 import dev.belfry.store.revisions.Revision;
@@ -59,32 +61,33 @@ public final class Ledger {
     /** Why jobs get settings that are in no revision of the history, if they do. */
     public List<Finding> unrecorded() {
         long newest = revisions.current().revision();
-        String adopt = "To keep them, run belfry config import --all-keys --apply " + files.env()
+        Place place = files.newest();
+        String adopt = "To keep them, run belfry config import --all-keys --apply " + place.env()
                 + ". To replace them, apply others or roll back. Or stop the service, and run belfry restore on a newer backup.";
         List<Finding> findings = new ArrayList<>();
         lost().ifPresent(published -> findings.add(Finding.error(
                 Code.HISTORY_LOST,
                 "%s holds revision %d, but the history ends at %d. Jobs still get those settings, and nothing proves them."
-                        .formatted(files.conf(), published, newest),
+                        .formatted(place.conf(), published, newest),
                 adopt)));
         if (newest == 0 && files.hasBlock()) {
             findings.add(Finding.error(
                     Code.DRIFT_UNRECORDED,
-                    files.conf() + " has a block of Belfry's, but the history is empty. Jobs get those settings, and"
+                    place.conf() + " has a block of Belfry's, but the history is empty. Jobs get those settings, and"
                             + " the next apply replaces them.",
                     adopt));
         }
-        return findings.stream().map(finding -> finding.inFile(files.conf())).toList();
+        return findings.stream().map(finding -> finding.inFile(place.conf())).toList();
     }
 
-    /** A change to part of the settings would start from the history's, and so bring older ones back. */
+    /** Refuses a change to part of the settings, which would start from the history's and so bring older ones back. */
     void refuseIfLost() {
         if (lost().isPresent()) {
             throw new Refusal(Refusal.Kind.REFUSED, unrecorded());
         }
     }
 
-    void publish(Revision next, PublishedFiles.Draft draft) {
+    void publish(Revision next, Draft draft) {
         database.check();
         if (revisions.intent().isPresent()) {
             // An earlier apply could not be undone. Without its intent, its files would pass for a lost revision.
@@ -93,11 +96,11 @@ public final class Ledger {
         boolean recorded = revisions.current().revision() > 0 && lost().isEmpty();
         revisions.intend(next, recorded ? null : files.contents().orElse(null));
         orRecover(() -> {
-            PublishedFiles.Draft numbered = files.numbered(draft, next.settings(), next.revision());
+            Draft numbered = files.numbered(draft, next.settings(), next.revision());
             if (next.forced()) {
-                files.writeUrgently(numbered);
+                numbered.writeUrgently();
             } else {
-                files.write(numbered);
+                numbered.write();
             }
         });
     }
@@ -105,7 +108,21 @@ public final class Ledger {
     void record(Revision next) {
         orRecover(() -> revisions.commit(next));
         LOG.info("Revision {} is live: {}", next.revision(), next.settings().variables());
+        files.adoptWritten();
         reserveRoom();
+    }
+
+    /** Gives the current revision, which has just been proved again, to the places that wait for an apply. */
+    boolean publishInWaitingPlaces() {
+        Revision current = revisions.current();
+        if (current.revision() == 0 || files.places().waiting().isEmpty() || lost().isPresent()) {
+            return false;
+        }
+        files.checkWritable();
+        files.draftWaiting(current.settings(), current.revision()).write();
+        files.adoptWritten();
+        reserveRoom();
+        return true;
     }
 
     private void orRecover(Runnable step) {
@@ -122,21 +139,27 @@ public final class Ledger {
         }
     }
 
-    /** Writes the files again as they were last acknowledged. Tells whether they had to change.
+    /**
+     * Writes the files again as they were last acknowledged. Tells whether they had to change.
      *
      * @param urgent whether the reserve may be used, as it is to undo an apply that was cut off
      */
     boolean republish(boolean urgent) {
         Revision current = revisions.current();
         Revisions.Intent intent = revisions.intent().orElse(null);
+        if (intent == null) {
+            files.adoptWritten();
+        } else {
+            files.withdrawFromWaiting(intent.revision());
+        }
         boolean changed;
         if (files.revision() > (intent == null ? current.revision() : intent.revision())) {
             changed = false;
         } else if (intent != null && intent.replaces() != null) {
-            changed = files.writeUrgently(files.redraft(intent.replaces()));
+            changed = files.redraft(intent.replaces()).writeUrgently();
         } else if (current.revision() > 0) {
-            PublishedFiles.Draft draft = files.redraft(current.settings(), current.revision());
-            changed = (urgent || intent != null) ? files.writeUrgently(draft) : files.write(draft);
+            Draft draft = files.redraft(current.settings(), current.revision());
+            changed = (urgent || intent != null) ? draft.writeUrgently() : draft.write();
         } else {
             // With no history, a block that is there already is not ours to remove, unless we were just writing it.
             changed = intent != null && files.withdraw();
@@ -148,7 +171,7 @@ public final class Ledger {
         return changed;
     }
 
-    /** At start. What is unrecorded stands before anything can be probed, so that no verdict passes meanwhile. */
+    /** Recovers at start. A lost history is reported before any probe can run, so that no verdict passes meanwhile. */
     void open() {
         recover();
         if (lost().isPresent()) {
@@ -157,9 +180,9 @@ public final class Ledger {
         reserveRoom();
     }
 
-    /** For a watcher. While all is well, it costs a few calls of stat. */
-    void tend() {
-        // Writing a deleted database again costs it its journal.
+    /** Writes a deleted database again, and refills the reserve. While all is well, it costs a few calls of stat. */
+    void checkDatabaseAndReserve() {
+        // A database that has been written again has no journal, which is part of the reserve.
         if (!database.check().isEmpty() || !reserved) {
             reserveRoom();
         }
@@ -182,6 +205,7 @@ public final class Ledger {
 
     private void reserveRoom() {
         try {
+            files.recordPlaces();
             // Until there is a revision, there is nothing to roll back.
             if (revisions.current().revision() > 0) {
                 revisions.reserveRoom();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.model.machine.Node;
+import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.publish.Publishing;
 import dev.belfry.store.revisions.Revision;
@@ -49,23 +50,27 @@ class SimulationGuard {
                                     + " was proved on the software NIC, and this service is real.",
                     "Give each its own --state-dir.");
         }
-        boolean ownFile = simulation.enabled() && publishesInsideState();
-        if (simulated && !ownFile && !publishing.allowSimulated()) {
+        Path outside = files.places().all().stream()
+                .map(Place::conf)
+                .filter(conf -> !simulation.enabled() || !isInsideState(conf))
+                .findFirst()
+                .orElse(null);
+        if (simulated && outside != null && !publishing.allowSimulated()) {
             throw Refusal.of(
                     Code.SIMULATED_STATE,
-                    "The devices are simulated, and real jobs may read " + files.conf() + ".",
-                    "Use --simulate with no belfry.publish.file and no symbolic link out of the state directory, or set belfry.publish.allow-simulated=true.");
+                    "The devices are simulated, and real jobs may read " + outside + ".",
+                    "Use --simulate with no belfry.publish.file or belfry.publish.also, and no symbolic link out of the state directory, or set belfry.publish.allow-simulated=true.");
         }
     }
 
     /** Both by name and with links followed, since jobs may read the file by either path. */
-    private boolean publishesInsideState() {
-        Path existing = requireNonNull(files.conf().getParent());
+    private boolean isInsideState(Path conf) {
+        Path existing = requireNonNull(conf.getParent());
         while (!Files.exists(existing, LinkOption.NOFOLLOW_LINKS)) {
             existing = requireNonNull(existing.getParent());
         }
         try {
-            return files.conf().startsWith(state.path())
+            return conf.startsWith(state.path())
                     && existing.toRealPath().startsWith(state.path().toRealPath());
         } catch (IOException danglingLink) {
             return false;

@@ -1,19 +1,13 @@
 package dev.belfry.serve;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.belfry.common.files.WholeFile;
 import dev.belfry.http.security.Role;
 import dev.belfry.http.security.Tokens;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.state.Simulation;
 import dev.belfry.store.state.StateDirectory;
-import dev.belfry.store.state.StateLocations;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.stream.Collectors;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
@@ -42,12 +36,6 @@ class Announcement {
     void announce(ApplicationReadyEvent ready) throws IOException {
         String url = (Ssl.isEnabled(server.getSsl()) ? "https://" : "http://") + host() + ":"
                 + ready.getApplicationContext().getEnvironment().getRequiredProperty("local.server.port");
-        Path published = state.resolve(StateLocations.PUBLISHED_FILE);
-        byte[] line = (files.conf() + "\n").getBytes(UTF_8);
-        // Only when it changes, so that the service starts on a full disk.
-        if (!Files.exists(published) || !Arrays.equals(Files.readAllBytes(published), line)) {
-            WholeFile.write(published, line, WholeFile.READABLE);
-        }
         state.announceUrl(url);
         System.out.printf(
                 """
@@ -64,7 +52,9 @@ class Announcement {
                 url,
                 simulation.enabled() ? " on the software NIC (simulated " + simulation.profile() + ")" : "",
                 tokens.file(Role.ADMIN),
-                files.conf());
+                files.places().all().stream()
+                        .map(place -> place.conf().toString())
+                        .collect(Collectors.joining(", ")));
     }
 
     private String host() {

@@ -88,6 +88,8 @@ public enum Code implements LowerCaseEnum {
     // Publishing and state
     PUBLISH_UNWRITABLE,
     PUBLISH_CONFLICT,
+    FOREIGN_FILE,
+    UNSAFE_PERMISSIONS,
     DRIFT_REPAIRED,
     SIMULATED_STATE,
     STATE_IN_USE,

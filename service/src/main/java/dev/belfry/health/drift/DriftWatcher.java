@@ -114,7 +114,7 @@ final class DriftWatcher implements AutoCloseable {
     }
 
     private void look() {
-        safely(applier::tendStorage);
+        safely(applier::checkDatabaseAndReserve);
         UcxInstallation installed = ucx.current();
         // A sidecar agent may not have been there when the service started.
         Node node = platform.lastRead().or(platform::tryReadCached).orElse(null);
@@ -123,7 +123,7 @@ final class DriftWatcher implements AutoCloseable {
             node = platform.lastRead().orElseThrow().with(installed);
         }
         List<Object> inputs = new ArrayList<>(List.of(revisions.current().revision(), Optional.ofNullable(node)));
-        inputs.addAll(List.of(FileStamp.of(files.conf()), FileStamp.of(files.env())));
+        files.paths().forEach(path -> inputs.add(FileStamp.of(path)));
         inputs.addAll(FileStamp.ofEach(installed.files()));
         for (InstalledUcx build : ucx.others()) {
             inputs.add(build.current());

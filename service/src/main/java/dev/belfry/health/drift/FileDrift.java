@@ -1,14 +1,9 @@
 package dev.belfry.health.drift;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
-import dev.belfry.common.findings.Refusal;
-import dev.belfry.common.input.TypedText;
 import dev.belfry.model.effective.ShadowingLines;
-import dev.belfry.model.settings.Settings;
-import dev.belfry.model.ucxconf.ManagedBlock;
+import dev.belfry.model.ucxconf.PublishedFile;
 import dev.belfry.model.ucxconf.UcxConfig;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revision;
@@ -17,11 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * How the published files differ from the settings. Lines that others add outside the block are theirs, and count only
@@ -33,41 +26,38 @@ record FileDrift(List<Finding> findings, boolean repairable) {
     /** {@code read} is what UCX makes of the files as they are. */
     static FileDrift find(Revision current, PublishedFiles files, UcxConfig read) {
 
-        try {
-            return compare(current, files, read);
-        } catch (Refusal unreadable) {
-            return new FileDrift(unreadable.findings(), false);
-        }
-    }
-
-    private static FileDrift compare(Revision current, PublishedFiles files, UcxConfig read) {
-        PublishedFiles.Draft draft = files.draft(current.settings());
         String fix = "Write it again with belfry rollback " + current.revision() + ", and find what else changes it.";
+        List<PublishedFile> published = files.compare(current.settings(), current.revision());
         List<Finding> findings = new ArrayList<>();
-        if (Arrays.equals(ManagedBlock.without(draft.original()), draft.original())) {
-            findings.add(in(files.conf(), Code.DRIFT_REMOVED, "Belfry's block has been removed from ", fix));
-        } else if (!hasBlock(draft.original(), current.settings())) {
-            findings.add(in(files.conf(), Code.DRIFT_EDITED, "Belfry's block has been edited in ", fix));
-        } else {
+        for (PublishedFile file : published) {
+            boolean conf = file.kind() == PublishedFile.Kind.CONF;
+            switch (file.state()) {
+                case REMOVED ->
+                    findings.add(in(
+                            file.path(),
+                            Code.DRIFT_REMOVED,
+                            conf ? "Belfry's block has been removed from " : "Something has removed ",
+                            fix));
+                case EDITED ->
+                    findings.add(in(
+                            file.path(),
+                            Code.DRIFT_EDITED,
+                            conf ? "Belfry's block has been edited in " : "Something has edited ",
+                            fix));
+                case UNREADABLE ->
+                    findings.add(Finding.error(
+                                    Code.PUBLISH_UNWRITABLE,
+                                    String.valueOf(file.unreadable()),
+                                    "Put a plain file in its place.")
+                            .inFile(file.path()));
+                case IN_STEP -> {}
+            }
+        }
+        if (findings.isEmpty()) {
             findings.addAll(ShadowingLines.find(current.settings(), read));
         }
-        Stream.of(files.conf(), files.env()).forEach(file -> closed(file).ifPresent(findings::add));
-        boolean envDiffers = true;
-        if (!Files.isRegularFile(files.env())) {
-            findings.add(in(files.env(), Code.DRIFT_REMOVED, "Something has removed ", fix));
-        } else if (!Arrays.equals(TypedText.readBytes(files.env()), draft.env())) {
-            findings.add(in(files.env(), Code.DRIFT_EDITED, "Something has edited ", fix));
-        } else {
-            envDiffers = false;
-        }
-        return new FileDrift(
-                findings, !findings.isEmpty() && (envDiffers || !Arrays.equals(draft.original(), draft.conf())));
-    }
-
-    /** From the end of its first line, which is a comment with more than one form. */
-    private static boolean hasBlock(byte[] file, Settings settings) {
-        String block = new String(ManagedBlock.with(new byte[0], settings), ISO_8859_1);
-        return new String(file, ISO_8859_1).contains(block.substring(block.indexOf('\n')));
+        published.forEach(file -> closed(file.path()).ifPresent(findings::add));
+        return new FileDrift(findings, !findings.isEmpty() && published.stream().anyMatch(PublishedFile::repairable));
     }
 
     /** UCX says nothing of a file that it may not open. A site that opens it to one group may mean to. */

@@ -48,6 +48,13 @@ public final class ManagedBlock {
                     others.isEmpty() ? "" : "# Other keys: " + settings.ucx().size() + "\n";
             return new Block(revision, modes + count + others);
         }
+
+        /** Its {@code NAME=value} lines. */
+        public List<String> assignments() {
+            return lines.lines()
+                    .filter(line -> !line.startsWith("#") && !line.startsWith("["))
+                    .toList();
+        }
     }
 
     private ManagedBlock() {}
@@ -79,6 +86,15 @@ public final class ManagedBlock {
             }
         }
         return Optional.empty();
+    }
+
+    /** Whether {@code file} has {@code block}, whole. A block of release 0.1.0 names no revision, and need not. */
+    public static boolean holds(byte[] file, Block block) {
+        return find(file)
+                        .filter(found -> found.revision() == 0 || found.revision() == block.revision())
+                        .filter(found -> found.lines().equals(block.lines()))
+                        .isPresent()
+                && new String(file, ISO_8859_1).contains("\n" + block.lines() + END + "\n");
     }
 
     /** {@code file} with no block. Where a marker has been deleted, only lines that Belfry writes are taken out. */

@@ -14,11 +14,14 @@ import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Slot;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.ConfFile;
+import dev.belfry.model.ucxconf.ManagedBlock;
 import dev.belfry.model.ucxconf.UcxConfig;
 import dev.belfry.model.ucxconf.Variable;
+import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,16 +59,31 @@ public final class Resolvers {
                 .anyMatch(build -> build.current().dialect().keys().find(name).isPresent());
     }
 
+    /** The last of Belfry's places that {@code ucx} reads by itself, or else {@code belfry.publish.file}. */
+    public Place place(UcxInstallation ucx) {
+        return published.places().all().stream()
+                .max(Comparator.comparingInt(place -> ConfFiles.indexOf(ucx, place.conf())))
+                .orElseThrow();
+    }
+
     /** A published file that UCX does not find by itself comes last, as it does through UCX_CONFIG_DIR. */
     public NodeFiles files(UcxInstallation ucx) {
         List<String> own = ucx.files();
-        int at = ConfFiles.indexOf(ucx, published.conf());
+        Path conf = place(ucx).conf();
+        int at = ConfFiles.indexOf(ucx, conf);
         return new NodeFiles(
-                readable(at < 0 ? own : own.subList(0, at)),
-                readable(List.of(published.conf().toString())).stream()
-                        .findFirst()
-                        .orElse(null),
+                readable(at < 0 ? own : own.subList(0, at)).stream()
+                        .map(this::withoutRepeatedBlock)
+                        .toList(),
+                readable(List.of(conf.toString())).stream().findFirst().orElse(null),
                 readable(at < 0 ? List.of() : own.subList(at + 1, own.size())));
+    }
+
+    /** Where UCX reads two of Belfry's places, the later block repeats the earlier, and an apply replaces both. */
+    private ConfFile withoutRepeatedBlock(ConfFile file) {
+        return published.paths().contains(Path.of(file.path()))
+                ? new ConfFile(file.path(), ManagedBlock.without(file.bytes()))
+                : file;
     }
 
     /**
@@ -77,7 +95,7 @@ public final class Resolvers {
     }
 
     byte[] staged(byte[] draft, UcxInstallation ucx, UcxConfig next) {
-        if (ConfFiles.indexOf(ucx, published.conf()) < 0) {
+        if (ConfFiles.indexOf(ucx, place(ucx).conf()) < 0) {
             return draft;
         }
         UcxConfig now = files(ucx).asTheyAre(ucx);

@@ -65,7 +65,9 @@ public final class Call {
         } catch (Failure failure) {
             return failure.report(out);
         } catch (Refusal refusal) {
-            return new Failure(Exit.FAILED, refusal.findings()).report(out);
+            Finding first = refusal.findings().get(0);
+            return (first.is(Code.USAGE) ? Failure.usage(first) : new Failure(Exit.FAILED, refusal.findings()))
+                    .report(out);
         } catch (CancellationException interrupted) {
             return Failure.of(
                             Code.INTERRUPTED,

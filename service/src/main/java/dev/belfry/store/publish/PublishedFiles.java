@@ -2,235 +2,208 @@ package dev.belfry.store.publish;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import dev.belfry.common.files.WholeFile;
-import dev.belfry.common.findings.Code;
-import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
-import dev.belfry.common.input.TypedText;
-import dev.belfry.common.text.Text;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.model.ucxconf.ManagedBlock;
+import dev.belfry.model.ucxconf.PublishedFile;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A ucx.conf and the ucx.env beside it. Both are only ever replaced by rename. */
-public record PublishedFiles(Path conf) {
+/** The files that jobs read, which hold the same revision in each of the {@link Places}. */
+public final class PublishedFiles {
     /**
-     * New contents, and the contents of ucx.conf that they were made from.
-     *
-     * @param env null to remove ucx.env
-     */
-    @SuppressWarnings("ArrayRecordComponent") // never compared, and never leaves one apply
-    public record Draft(byte[] original, byte[] conf, byte @Nullable [] env) {}
-
-    /**
-     * Belfry's part of the files, as it is. It is all there is of a revision that the history has lost.
+     * Belfry's part of the files, as it is. It is all that remains of a revision that the history has lost.
      *
      * @param env its bytes, as ISO-8859-1; null if there is no ucx.env
      */
     public record Contents(
             ManagedBlock.Block block, @Nullable String env) {}
 
+    private final Places places;
+
+    PublishedFiles(Places places) {
+        this.places = places;
+    }
+
+    public Places places() {
+        return places;
+    }
+
+    /** {@code belfry.publish.file}. */
+    public Path conf() {
+        return places.all().get(0).conf();
+    }
+
+    /** The ucx.env beside {@link #conf}. */
     public Path env() {
-        return conf.resolveSibling("ucx.env");
+        return places.all().get(0).env();
     }
 
-    /** The revision that ucx.conf says it holds, or 0 if it names none or cannot be read. */
-    public long revision() {
+    /** Each place's ucx.conf and ucx.env, for a watcher to stamp. */
+    public List<Path> paths() {
+        return places.all().stream()
+                .flatMap(place -> Stream.of(place.conf(), place.env()))
+                .toList();
+    }
+
+    /** Each file in use, as it is and as this revision wants it. It only reads, and never throws. */
+    public List<PublishedFile> compare(Settings settings, long revision) {
+        return places.inUse().stream()
+                .flatMap(place -> Stream.of(
+                        compare(place, PublishedFile.Kind.CONF, now -> republished(now, settings, revision)),
+                        compare(place, PublishedFile.Kind.ENV, now -> env(settings))))
+                .toList();
+    }
+
+    private static PublishedFile compare(Place place, PublishedFile.Kind kind, UnaryOperator<byte[]> wanted) {
+        Path path = kind == PublishedFile.Kind.CONF ? place.conf() : place.env();
         try {
-            return revisionIn(read(conf));
+            byte[] now = place.read(path);
+            String actual = now.length > 0 || Files.exists(path, LinkOption.NOFOLLOW_LINKS) ? text(now) : null;
+            return new PublishedFile(path, kind, actual, text(wanted.apply(now)), null);
         } catch (Refusal unreadable) {
-            return 0;
+            return new PublishedFile(path, kind, null, text(wanted.apply(new byte[0])), unreadable.getMessage());
         }
     }
 
-    public Optional<Contents> contents() {
-        return ManagedBlock.find(read(conf))
-                .map(block -> new Contents(block, Files.exists(env()) ? new String(read(env()), ISO_8859_1) : null));
+    /** The place in use whose block names the latest revision, or failing that any with a block. */
+    public Place newest() {
+        return places.inUse().stream()
+                .max(Comparator.comparingLong(Place::revision).thenComparing(Place::hasBlock))
+                .orElseThrow();
     }
 
-    /** Reads the present file and makes its successor, under the same revision number. Writes nothing. */
-    public Draft draft(Settings settings) {
-        byte[] original = read(conf);
-        return draft(original, settings, revisionIn(original));
-    }
-
-    /** The files for a revision that has been published before. A block that lacks only its number stays as it is. */
-    public Draft redraft(Settings settings, long revision) {
-        byte[] original = read(conf);
-        boolean unnumbered = Arrays.equals(original, ManagedBlock.with(original, settings));
-        return draft(original, settings, unnumbered ? 0 : revision);
-    }
-
-    public Draft redraft(Contents contents) {
-        byte[] original = read(conf);
-        return new Draft(
-                original,
-                ManagedBlock.with(original, contents.block()),
-                contents.env() == null ? null : contents.env().getBytes(ISO_8859_1));
-    }
-
-    /**
-     * {@code draft} with its revision number. It is made from the present file if that has since changed only in the
-     * block, as a repair of drift changes it.
-     */
-    public Draft numbered(Draft draft, Settings settings, long revision) {
-        byte[] now = read(conf);
-        boolean sameOutside = Arrays.equals(ManagedBlock.without(now), ManagedBlock.without(draft.original()));
-        return draft(sameOutside ? now : draft.original(), settings, revision);
-    }
-
-    private static Draft draft(byte[] original, Settings settings, long revision) {
-        return new Draft(
-                original,
-                ManagedBlock.with(original, ManagedBlock.Block.of(revision, settings)),
-                SettingsFormat.ENV.write(settings).getBytes(UTF_8));
-    }
-
-    private static long revisionIn(byte[] file) {
-        return ManagedBlock.find(file).map(ManagedBlock.Block::revision).orElse(0L);
-    }
-
-    /** Refuses now what {@link #write} would certainly refuse later. */
-    public void checkWritable() {
-        Path directory = directory();
-        while (!Files.exists(directory)) {
-            directory = requireNonNull(directory.getParent());
-        }
-        if (!Files.isDirectory(directory) || !Files.isWritable(directory)) {
-            throw unwritable(directory + " is not a writable directory");
-        }
+    /** The latest revision that a block in use names, or 0. */
+    public long revision() {
+        return places.inUse().stream().mapToLong(Place::revision).max().orElse(0);
     }
 
     public boolean hasBlock() {
-        byte[] original = read(conf);
-        return !Arrays.equals(original, ManagedBlock.without(original));
+        return places.inUse().stream().anyMatch(Place::hasBlock);
     }
 
-    /** Takes the block out and removes ucx.env. Tells whether there was anything to take out. */
+    public Optional<Contents> contents() {
+        Place place = newest();
+        return place.block()
+                .map(block -> new Contents(block, Files.exists(place.env()) ? text(place.read(place.env())) : null));
+    }
+
+    /** Refuses now what an apply's write would certainly refuse later. */
+    public void checkWritable() {
+        places.all().forEach(Place::checkWritable);
+    }
+
+    /** The successors of the present files in every place, under the revision number that they have. */
+    public Draft draft(Settings settings) {
+        return draft(places.all(), settings);
+    }
+
+    /** For a forced rollback, which is unproved and must not be held up: the waiting places are left out. */
+    public Draft forcedDraft(Settings settings) {
+        return draft(places.inUse(), settings);
+    }
+
+    private static Draft draft(List<Place> places, Settings settings) {
+        return each(places, place -> part(place, place.read(place.conf()), settings, place.revision()));
+    }
+
+    /**
+     * {@code draft} with its revision number. It is made from the present file wherever that has since changed only in
+     * the block, as a repair of drift changes it.
+     */
+    public Draft numbered(Draft draft, Settings settings, long revision) {
+        return new Draft(draft.parts().stream()
+                .map(part -> {
+                    byte[] now = part.place().read(part.place().conf());
+                    boolean sameOutside =
+                            Arrays.equals(ManagedBlock.without(now), ManagedBlock.without(part.original()));
+                    return part(part.place(), sameOutside ? now : part.original(), settings, revision);
+                })
+                .toList());
+    }
+
+    /** The files in use, for a revision that has been published before. */
+    public Draft redraft(Settings settings, long revision) {
+        return each(places.inUse(), place -> {
+            byte[] original = place.read(place.conf());
+            return new Draft.Part(place, original, republished(original, settings, revision), env(settings));
+        });
+    }
+
+    public Draft redraft(Contents contents) {
+        byte[] env = contents.env() == null ? null : contents.env().getBytes(ISO_8859_1);
+        return each(places.inUse(), place -> {
+            byte[] original = place.read(place.conf());
+            return new Draft.Part(place, original, ManagedBlock.with(original, contents.block()), env);
+        });
+    }
+
+    /** The files of the waiting places, for a revision that the others hold already. */
+    public Draft draftWaiting(Settings settings, long revision) {
+        return each(places.waiting(), place -> part(place, place.read(place.conf()), settings, revision));
+    }
+
+    /** Puts to use the waiting places that have got a block. Call it only while no apply is half done. */
+    public void adoptWritten() {
+        places.adoptWritten();
+    }
+
+    /** Undoes what an apply that was cut off wrote in the waiting places. */
+    public void withdrawFromWaiting(long revision) {
+        places.waiting().stream().filter(place -> place.revision() == revision).forEach(Place::withdraw);
+    }
+
+    /** Takes Belfry's part out of every place in use. Tells whether there was anything to take out. */
     public boolean withdraw() {
-        byte[] original = read(conf);
-        boolean changed = writeUrgently(new Draft(original, ManagedBlock.without(original), null));
-        try {
-            spares().remove();
-        } catch (IOException e) {
-            throw unwritable(Text.cause(e));
-        }
-        return changed;
+        return places.inUse().stream().map(Place::withdraw).toList().contains(true);
     }
 
-    /** Sets room aside for {@link #writeUrgently}. */
+    public void recordPlaces() throws IOException {
+        places.record();
+    }
+
+    /** Sets room aside for {@link Draft#writeUrgently}, beside each block. */
     public void reserveRoom() throws IOException {
-        spares().fill(Math.min(Files.size(conf), TypedText.BYTES_MAX));
-    }
-
-    /** Tells whether either file had to change. */
-    public boolean write(Draft draft) {
-        return write(draft, false);
-    }
-
-    /** As {@link #write}, but in the room that was set aside if the disk has no other. */
-    public boolean writeUrgently(Draft draft) {
-        return write(draft, true);
-    }
-
-    private boolean write(Draft draft, boolean urgent) {
-        byte[] env = draft.env();
-        boolean confDiffers = !Arrays.equals(draft.original(), draft.conf());
-        boolean envDiffers =
-                env == null ? Files.exists(env()) : !Files.exists(env()) || !Arrays.equals(read(env()), env);
-        // Both are on disk before either is renamed, so that a full disk changes neither.
-        try (WholeFile nextConf = confDiffers ? stage(conf, draft.conf(), urgent) : null;
-                WholeFile nextEnv = envDiffers && env != null ? stage(env(), env, urgent) : null) {
-            if (!Arrays.equals(read(conf), draft.original())) {
-                throw Refusal.of(Finding.error(
-                                Code.PUBLISH_CONFLICT,
-                                "Something else changed " + conf + " during the apply, and its edit has been kept.",
-                                "Apply again once that has finished.")
-                        .inFile(conf));
-            }
-            if (nextConf != null) {
-                nextConf.commit();
-            }
-            if (nextEnv != null) {
-                nextEnv.commit();
-            } else if (envDiffers) {
-                Files.delete(env());
-            }
-        } catch (IOException e) {
-            throw unwritable(Text.cause(e));
-        }
-        return confDiffers || envDiffers;
-    }
-
-    private WholeFile stage(Path file, byte[] bytes, boolean urgent) throws IOException {
-        WholeFile.createDirectories(directory());
-        if (!Files.exists(file)) {
-            return stage(file, bytes, WholeFile.READABLE, urgent);
-        }
-        PosixFileAttributes old = Files.readAttributes(file, PosixFileAttributes.class);
-        WholeFile next = stage(file, bytes, old.permissions(), urgent);
-        try {
-            next.keepOwner(old);
-        } catch (IOException notPermitted) {
-            // Only root can give a file away. That matters only where it decides who may read.
-            if (!old.permissions().contains(PosixFilePermission.OTHERS_READ)) {
-                next.close();
-                throw new IOException(
-                        "its owner and group cannot be kept, and they decide who may read it", notPermitted);
+        for (Place place : places.inUse()) {
+            if (place.hasBlock()) {
+                place.reserveRoom();
             }
         }
-        return next;
     }
 
-    private WholeFile stage(Path file, byte[] bytes, Set<PosixFilePermission> mode, boolean urgent) throws IOException {
-        try {
-            return WholeFile.stage(file, bytes, mode);
-        } catch (IOException noRoom) {
-            Path spare = spares().next().filter(any -> urgent).orElseThrow(() -> noRoom);
-            return WholeFile.stageOver(spare, file, bytes, mode);
-        }
+    private static Draft each(List<Place> places, Function<Place, Draft.Part> part) {
+        return new Draft(places.stream().map(part).toList());
     }
 
-    private Spares spares() {
-        return new Spares(conf.resolveSibling(".belfry-reserve"));
+    private static Draft.Part part(Place place, byte[] original, Settings settings, long revision) {
+        return new Draft.Part(
+                place, original, ManagedBlock.with(original, ManagedBlock.Block.of(revision, settings)), env(settings));
     }
 
-    private byte[] read(Path file) {
-        try {
-            if (Files.isSymbolicLink(file)) {
-                throw unwritable(file + " is a symbolic link to " + Files.readSymbolicLink(file)
-                        + ", and a rename would cut it");
-            } else if (!Files.exists(file)) {
-                return new byte[0];
-            } else if (!Files.isRegularFile(file) || Files.size(file) > TypedText.BYTES_MAX) {
-                throw unwritable(file + " is not a regular file of at most 1 MiB");
-            }
-            return Files.readAllBytes(file);
-        } catch (IOException e) {
-            throw unwritable(Text.cause(e));
-        }
+    /** A block of release 0.1.0 has no revision number, and stays as it is if that is all that it lacks. */
+    private static byte[] republished(byte[] file, Settings settings, long revision) {
+        return Arrays.equals(file, ManagedBlock.with(file, settings))
+                ? file
+                : ManagedBlock.with(file, ManagedBlock.Block.of(revision, settings));
     }
 
-    private Path directory() {
-        return requireNonNull(conf.toAbsolutePath().getParent());
+    private static byte[] env(Settings settings) {
+        return SettingsFormat.ENV.write(settings).getBytes(UTF_8);
     }
 
-    private Refusal unwritable(String cause) {
-        return Refusal.of(Finding.error(
-                        Code.PUBLISH_UNWRITABLE,
-                        "Cannot publish to " + conf + ": " + cause + ".",
-                        "Set belfry.publish.file to a plain file in a directory that the service can write, with free space.")
-                .inFile(conf));
+    private static String text(byte[] bytes) {
+        return new String(bytes, ISO_8859_1);
     }
 }

@@ -51,6 +51,10 @@ record Spares(Path directory) {
                 .max(Comparator.comparingLong(spare -> spare.toFile().length()));
     }
 
+    boolean exist() {
+        return Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS);
+    }
+
     void remove() throws IOException {
         FileSystemUtils.deleteRecursively(directory);
     }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.common.files.WholeFile;
 import dev.belfry.common.findings.Code;
+import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
+import dev.belfry.http.security.Role;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -17,6 +19,8 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -25,6 +29,16 @@ import org.springframework.util.FileSystemUtils;
 /** The state directory, held under a lock for as long as the service runs. */
 @Component
 public final class StateDirectory implements AutoCloseable {
+    /** What the service acts on when it finds it in the directory. */
+    private static final List<String> TRUSTED_ENTRIES = List.of(
+            StateLocations.DATABASE_FILE,
+            StateLocations.DATABASE_FILE + "-journal",
+            StateLocations.LOCK_FILE,
+            StateLocations.PUBLISHED_FILE,
+            Role.ADMIN.fileName(),
+            Role.READER.fileName(),
+            "scratch");
+
     private final Path path;
     private final FileChannel lock;
 
@@ -35,6 +49,8 @@ public final class StateDirectory implements AutoCloseable {
         path = chosen.toAbsolutePath().normalize();
         try {
             WholeFile.createDirectories(path);
+            // Whoever can write the state can choose its tokens, and the files that the service replaces.
+            Refusal.onError(writableByOthers());
             lock = acquire(path.resolve(StateLocations.LOCK_FILE));
             // Only the lock's holder may do this: it is what a killed service left behind.
             withdrawUrl();
@@ -71,6 +87,15 @@ public final class StateDirectory implements AutoCloseable {
         } catch (OverlappingFileLockException heldInThisProcess) {
             return false;
         }
+    }
+
+    /** Why someone else could change the state, if they could. */
+    public List<Finding> writableByOthers() {
+        Stream<Optional<Finding>> entries =
+                TRUSTED_ENTRIES.stream().map(path::resolve).map(Access::entryWritableByOthers);
+        return Stream.concat(Stream.of(Access.writableByOthers(path)), entries)
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     public Path path() {

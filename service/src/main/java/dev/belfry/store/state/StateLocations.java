@@ -17,7 +17,7 @@ public final class StateLocations {
     /** Locked by the running service, and holds its process id. */
     public static final String LOCK_FILE = "lock";
 
-    /** Holds the path of the ucx.conf that the service last published to. */
+    /** Holds the path of each ucx.conf that the service publishes to, one a line. */
     public static final String PUBLISHED_FILE = "published";
 
     /** The package's state directory. */

@@ -1,0 +1,52 @@
+package dev.belfry.store.permissions;
+
+import dev.belfry.common.findings.Finding;
+import dev.belfry.http.security.Role;
+import dev.belfry.http.security.Tokens;
+import dev.belfry.store.publish.Place;
+import dev.belfry.store.publish.PublishedFiles;
+import dev.belfry.store.state.Access;
+import dev.belfry.store.state.StateDirectory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/** Finds who else can write the state or the published files, or read a token. A look is a few dozen calls of stat. */
+@Component
+public final class Permissions {
+    private final StateDirectory state;
+    private final PublishedFiles files;
+    private final Tokens tokens;
+
+    Permissions(StateDirectory state, PublishedFiles files, Tokens tokens) {
+        this.state = state;
+        this.files = files;
+        this.tokens = tokens;
+    }
+
+    /** The {@code unsafe_permissions} errors that hold now. */
+    public List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>(state.writableByOthers());
+        for (Role role : Role.values()) {
+            Path token = tokens.file(role);
+            // A Kubernetes Secret is root's, and reaches the service through its group.
+            boolean groupMay = role == Role.READER || !token.startsWith(state.path());
+            Access.readableByOthers(token, groupMay).ifPresent(findings::add);
+            Access.entryWritableByOthers(token).ifPresent(findings::add);
+        }
+        for (Place place : files.places().inUse()) {
+            Access.writableByOthers(place.directory()).ifPresent(findings::add);
+            Access.entryWritableByOthers(place.conf()).ifPresent(findings::add);
+            Access.entryWritableByOthers(place.env()).ifPresent(findings::add);
+        }
+        // One open directory above them all is one finding.
+        List<Finding> distinct = new ArrayList<>();
+        for (Finding finding : findings) {
+            if (distinct.stream().noneMatch(known -> known.where().equals(finding.where()))) {
+                distinct.add(finding);
+            }
+        }
+        return distinct;
+    }
+}
