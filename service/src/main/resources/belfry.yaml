@@ -19,6 +19,10 @@ spring:
     log-startup-info: false
   mvc.formcontent.filter.enabled: false
   servlet.multipart.enabled: false
+  task.scheduling:
+    thread-name-prefix: background-
+    # The canary, a look at the devices and an apply can each wait for minutes, and none may hold up the drift watcher.
+    pool.size: 8
   web.resources.add-mappings: false
 
 management:
