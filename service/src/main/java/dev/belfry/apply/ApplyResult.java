@@ -1,7 +1,5 @@
 package dev.belfry.apply;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.Change;
@@ -47,10 +45,4 @@ public record ApplyResult(
         @Nullable UcxEndpoint ucxEndpoint,
         List<OtherBuild> otherBuilds,
         Proof.@Nullable Extent extent,
-        String file) {
-    /** A command may be newer than the service whose answer it reads. */
-    public ApplyResult {
-        keyReadBack = requireNonNullElse(keyReadBack, Map.of());
-        otherBuilds = requireNonNullElse(otherBuilds, List.of());
-    }
-}
+        String file) {}

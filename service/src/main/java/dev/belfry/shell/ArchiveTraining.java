@@ -37,6 +37,7 @@ public final class ArchiveTraining {
     private ArchiveTraining() {}
 
     public static void main(String[] arguments) throws IOException {
+        Shell.silenceLibraries();
         Session.ofThisProcess(false);
         train();
     }

@@ -7,7 +7,6 @@ import dev.belfry.common.text.Text;
 import dev.belfry.shell.command.Session;
 import dev.belfry.shell.exit.Exit;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.CommandLines;
 import dev.belfry.shell.parsing.TypedLines;
 import dev.belfry.store.state.StateLocations;
 import java.io.IOException;
@@ -17,8 +16,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -26,32 +23,30 @@ import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.springframework.shell.core.InputReader;
-import org.springframework.shell.core.command.CommandParser;
+import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.jline.CommandCompleter;
 import org.springframework.shell.jline.CommandHighlighter;
+import org.springframework.shell.jline.ExtendedDefaultParser;
 import org.springframework.shell.jline.JLineInputProvider;
 import org.springframework.shell.jline.JLineShellRunner;
 
 /** The interactive shell: Spring Shell's loop over a JLine reader, with completion and history. */
 final class Interactive extends JLineShellRunner {
-    /** Held, because a logger that is collected forgets its level. */
-    private static final Logger JLINE_LOG = Logger.getLogger("org.jline");
-
     private final Session session;
 
-    private Interactive(LineReader reader, Session session) {
-        super(new Prompt(reader, session), parser(session), Commands.REGISTRY);
+    private Interactive(LineReader reader, Shell shell, Session session) {
+        super(new Prompt(reader, session), shell.parser(), shell.registry());
         this.session = session;
     }
 
-    static int run(Session session) {
-        JLINE_LOG.setLevel(Level.OFF);
+    static int run(Shell shell, Session session) {
         // The exec provider unpacks no native library, so it works with a noexec /tmp.
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .provider("exec")
                 .encoding(UTF_8)
                 .build()) {
-            new Interactive(reader(terminal, session), session).run(new String[0]);
+            new Interactive(reader(terminal, shell.registry(), session), shell, session).run(new String[0]);
             return Exit.OK;
         } catch (Exception e) {
             return Failure.of(
@@ -71,16 +66,17 @@ final class Interactive extends JLineShellRunner {
     @Override
     public void print(String message) {}
 
-    private static LineReader reader(Terminal terminal, Session session) {
+    private static LineReader reader(Terminal terminal, CommandRegistry registry, Session session) {
         LineReaderBuilder reader = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .appName("belfry")
-                .completer(new Completion(session.env()))
+                .parser(new ExtendedDefaultParser())
+                .completer(new CommandCompleter(registry))
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.INSERT_TAB, false)
                 .option(LineReader.Option.BRACKETED_PASTE, false);
         if (session.out().coloured()) {
-            reader.highlighter(new CommandHighlighter(Commands.REGISTRY));
+            reader.highlighter(new CommandHighlighter(registry));
         } else {
             // JLine takes a plain style for an unset one, and would use its colours.
             reader.variable(LineReader.COMPLETION_STYLE_STARTING, "bold")
@@ -100,18 +96,6 @@ final class Interactive extends JLineShellRunner {
         } catch (IOException e) {
             return Optional.empty();
         }
-    }
-
-    private static CommandParser parser(Session session) {
-        return line -> {
-            List<String> words = TypedLines.split(line, session.env());
-            try {
-                return Commands.LINES.parse(words);
-            } catch (Failure usage) {
-                usage.report(session.output(CommandLines.wantsJson(words)));
-                throw usage;
-            }
-        };
     }
 
     /** Ctrl-C drops the line and Ctrl-D leaves, as in other shells. */

@@ -53,8 +53,7 @@ public final class Cli {
     public Command.Result run(Object... words) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        Shell shell = new Shell(
-                new Session(env, new ByteArrayInputStream(input.getBytes(UTF_8)), sink(out), sink(err), false));
+        Shell shell = shell(out, err);
         int status = words.length == 0
                 ? shell.executeLines()
                 : shell.execute(Stream.of(words).map(String::valueOf).toList());
@@ -64,6 +63,15 @@ public final class Cli {
     /** A line as it is typed in the interactive shell. */
     public Command.Result type(String line) {
         return run(TypedLines.split(line, env).toArray());
+    }
+
+    Shell shell() {
+        return shell(new StringWriter(), new StringWriter());
+    }
+
+    private Shell shell(StringWriter out, StringWriter err) {
+        return new Shell(
+                new Session(env, new ByteArrayInputStream(input.getBytes(UTF_8)), sink(out), sink(err), false));
     }
 
     private Output.Sink sink(StringWriter text) {

@@ -3,28 +3,22 @@ package dev.belfry.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.CommandLines;
-import dev.belfry.shell.parsing.Param;
+import dev.belfry.shell.parsing.StrictParser;
 import dev.belfry.shell.parsing.TypedLines;
 import dev.belfry.testing.Command;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.core.command.CommandArgument;
+import org.springframework.shell.core.command.CommandOption;
 import org.springframework.shell.core.command.ParsedInput;
 
 class CommandLineTest {
-    private static final Param<String> COMMENT = Param.text("--comment", "TEXT", "why");
-    private static final Param<String> JOB = Param.trailing("COMMAND", "the job");
-    private static final CommandLines SAMPLE = new CommandLines(new CommandRegistry(
-            Set.of(Group.JOBS.command("sample", COMMENT, JOB).execute(Call.to(call -> {})))));
+    private static final StrictParser PARSER = Cli.withNoService().shell().parser();
 
     private final Cli cli = Cli.withNoService();
 
@@ -39,31 +33,44 @@ class CommandLineTest {
                 "-1 from before",
                 "back\\slash",
                 "line\nbreak",
-                "é 鐘"
+                "é 鐘",
+                "one \" quote",
+                "true",
+                "-",
+                "--force was needed"
             })
     void aValueArrivesAsItWasGivenInEitherSpelling(String value) {
-        assertThat(COMMENT.in(read("--comment", value, "--", "true"))).containsExactly(value);
-        assertThat(COMMENT.in(read("--comment=" + value, "--", "true"))).containsExactly(value);
+        assertThat(read("rollback", "--comment", value).options())
+                .map(CommandOption::value)
+                .containsExactly(value);
+        assertThat(read("rollback", "--comment=" + value).options())
+                .map(CommandOption::value)
+                .containsExactly(value);
+        assertThat(read("keys", "--json", value).arguments())
+                .map(CommandArgument::value)
+                .containsExactly(value);
     }
 
     @Test
     void nothingAfterTwoDashesIsAnOption() {
-        assertThat(JOB.in(read("--", "sh", "--json", "--help", "--", "a b")))
+        assertThat(read("exec", "--mmio-mode", "db", "--", "sh", "--json", "--help", "--", "a b")
+                        .arguments())
+                .map(CommandArgument::value)
                 .containsExactly("sh", "--json", "--help", "--", "a b");
-        assertThatThrownBy(() -> read("sh", "-c", "true")).hasMessage("sample does not expect \"sh\".");
+        assertThatThrownBy(() -> read("exec", "sh")).hasMessage("exec does not expect \"sh\".");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            stauts                               | Did you mean status? Accepted: status,
+            stauts                               | Did you mean status? Accepted: all-to-all,
             @script                              | There is no command "@script".
-            config                               | Accepted: show, plan, apply,
+            config                               | Accepted: apply, export, import,
             config aply x                        | Did you mean apply?
             config set --mmio-mod db             | Did you mean --mmio-mode? Accepted: --mmio-mode, --bf-copy-mode,
             config set --mmio-mode bf_psot       | Did you mean bf_post? Accepted: auto, bf_post, bf_post_mt, db, db_lock.
             config set --transport rc            | Did you mean rc_mlx5?
-            config set --mmio-mode               | --mmio-mode needs a value.
-            config set --comment --verify none   | --comment needs a value.
+            config set --mmio-mode               | '--mmio-mode' requires a value.
+            config set --comment --verify none   | '--comment' requires a value.
             config set db                        | Did you mean --mmio-mode db?
             config set                           | Give --mmio-mode, --bf-copy-mode or both.
             config set --verify none --verify full | --verify is given twice.
@@ -77,12 +84,26 @@ class CommandLineTest {
             config unset                         | or else --all.
             config unset --all --mmio-mode       | or else --all.
             config plan                          | config plan needs FILE.
-            rollback --force=no                  | --force takes no value.
-            rollback -1                          | Use a whole number from 0 up.
-            rollback 99999999999999999999        | Use a whole number from 0 up.
+            rollback --force=maybe               | Give it alone, or leave it out.
+            rollback -1                          | REVISION cannot be -1.
+            rollback 99999999999999999999        | Use a whole number.
             history 1 2                          | history does not expect "2".
-            history dif 1 2                      | Did you mean history diff?
-            probe --messages 0                   | from 1 to 10000000.
+            history dif 1 2                      | Did you mean diff?
+            probe --messages 0                   | between 1 and 10000000.
+            config s                             | There is no command "config s".
+            config set TLS=rc --dryrun plan      | Did you mean --dry-run?
+            config set --transport rc_mlx5,dc    | Did you mean dc_mlx5?
+            config plan ''                       | FILE cannot be "".
+            history --limit=                     | --limit cannot be "".
+            history diff                         | history diff needs FROM.
+            lint                                 | lint needs PATH
+            lint x --ucx-version 1.2             | Give 1.11 or later
+            exec --mmio-mode db                  | exec needs -- COMMAND
+            peer https://node2:9476              | peer needs --peer-token-file.
+            all-to-all --ranks 2,33              | --ranks cannot be 33.
+            token rotate                         | (admin, reader)
+            status -x                            | status has no option "-x".
+            --                                   | There is no command "--".
             probe --transport rc_gda             | Accepted: rc_mlx5, dc_mlx5, ud_mlx5, gga_mlx5.
             help nonsense                        | There is no command "nonsense".
             serve --port 1                       | Run belfry serve from your system's shell.
@@ -129,6 +150,6 @@ class CommandLineTest {
     }
 
     private static ParsedInput read(String... words) {
-        return SAMPLE.parse(Stream.concat(Stream.of("sample"), Stream.of(words)).toList());
+        return PARSER.parse(List.of(words));
     }
 }

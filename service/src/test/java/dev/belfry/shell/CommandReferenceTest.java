@@ -2,14 +2,19 @@ package dev.belfry.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Syntax;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.parsing.CommandNames;
+import dev.belfry.shell.parsing.DeclaredCommand;
+import dev.belfry.shell.parsing.Input;
 import dev.belfry.shell.parsing.TypedLines;
 import dev.belfry.testing.Released;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -23,6 +28,9 @@ import org.springframework.shell.core.command.CommandOption;
 /** The manual's reference and every command's own help are true. */
 class CommandReferenceTest {
     private static final String HEADING = "## Reference\n";
+    private static final Shell SHELL = Cli.withNoService().shell();
+    private static final List<String> GROUPS =
+            List.of(Groups.NODE, Groups.SETTINGS, Groups.JOBS, Groups.RUNS, Groups.ADMIN);
 
     @Test
     void theManualListsEveryCommandAndOption() throws IOException {
@@ -37,14 +45,14 @@ class CommandReferenceTest {
     @ParameterizedTest
     @MethodSource("names")
     void eachExampleIsAValidUseOfItsCommand(String name) {
-        Command command = Commands.LINES.named(List.of(name.split(" ")));
+        DeclaredCommand command = named(name);
         assertThat(command.getHelp().lines().toList()).isNotEmpty();
         for (String example : command.getHelp().lines().toList()) {
             List<String> words = TypedLines.split(example, Map.of());
             assertThat(
                             isProgram(command)
                                     ? words.get(0)
-                                    : Commands.LINES.parse(words).commandName())
+                                    : SHELL.parser().parse(words).commandName())
                     .isEqualTo(name);
         }
     }
@@ -52,13 +60,13 @@ class CommandReferenceTest {
     @ParameterizedTest
     @MethodSource("names")
     void helpIsWrittenInOneMannerAndNeedsNoService(String name) {
-        Command command = Commands.LINES.named(List.of(name.split(" ")));
+        DeclaredCommand command = named(name);
         assertThat(command.getDescription()).matches("[A-Z].*[^.]").hasSizeLessThanOrEqualTo(72);
-        assertThat(Syntax.of(command).params())
-                .allSatisfy(param -> assertThat(param.help()).doesNotMatch("[A-Z][a-z].*|.*\\."));
+        assertThat(command.inputs())
+                .allSatisfy(param -> assertThat(param.meaning()).doesNotMatch("[A-Z][a-z].*|.*\\."));
         assertThat(command.getOptions().stream().map(CommandOption::longName)).doesNotHaveDuplicates();
         assertThat(Cli.withNoService().type(name + " --help").ok())
-                .startsWith("Usage: belfry " + name)
+                .startsWith("NAME\n    " + name + " - ")
                 .isEqualTo(Cli.withNoService().type("help " + name).ok());
     }
 
@@ -75,31 +83,52 @@ class CommandReferenceTest {
     }
 
     @Test
-    void noTwoCommandsShareAName() {
-        assertThat(names()).doesNotHaveDuplicates();
+    void everyDeclaredCommandIsRegisteredOnce() {
+        assertThat(new ClassFileImporter()
+                                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                                .importPackagesOf(Shell.class)
+                                .stream()
+                                .flatMap(type -> type.getMethods().stream())
+                                .flatMap(method -> method
+                                        .tryGetAnnotationOfType(
+                                                org.springframework.shell.core.command.annotation.Command.class)
+                                        .stream())
+                                .map(command -> String.join(" ", command.name())))
+                .containsExactlyInAnyOrderElementsOf(names());
+    }
+
+    private static List<DeclaredCommand> commands() {
+        return SHELL.registry().getCommands().stream()
+                .map(DeclaredCommand.class::cast)
+                .sorted(Comparator.comparing((Command command) -> GROUPS.indexOf(command.getGroup()))
+                        .thenComparing(Command::getName))
+                .toList();
+    }
+
+    private static DeclaredCommand named(String name) {
+        return CommandNames.find(SHELL.registry(), List.of(name.split(" ")));
     }
 
     static List<String> names() {
-        return Commands.ALL.stream().map(Command::getName).toList();
+        return commands().stream().map(Command::getName).toList();
     }
 
     private static String reference() {
         return "\nEach command but a program of its own also takes `--json` and `--help`.\n"
-                + Commands.ALL.stream().map(CommandReferenceTest::section).collect(Collectors.joining());
+                + commands().stream().map(CommandReferenceTest::section).collect(Collectors.joining());
     }
 
-    private static String section(Command command) {
+    private static String section(DeclaredCommand command) {
         StringBuilder text = new StringBuilder("\n### " + command.getName() + "\n\n" + command.getDescription() + ".");
         if (isProgram(command)) {
             text.append(" A program of its own: `belfry " + command.getName() + " --help` lists its options.");
         }
         text.append("\n\n");
         command.getHelp().lines().toList().forEach(example -> text.append("    belfry " + example + "\n"));
-        if (!Syntax.of(command).params().isEmpty() && !isProgram(command)) {
+        if (!command.inputs().isEmpty() && !isProgram(command)) {
             text.append("\n| Argument | Meaning |\n|---|---|\n");
-            Syntax.of(command)
-                    .params()
-                    .forEach(param -> text.append("| `" + param.synopsis() + "` | " + meaning(param) + " |\n"));
+            command.inputs()
+                    .forEach(param -> text.append("| `" + param.name() + "` | " + meaning(command, param) + " |\n"));
         }
         return text.toString();
     }
@@ -108,8 +137,14 @@ class CommandReferenceTest {
         return !command.getAvailabilityProvider().get().isAvailable();
     }
 
-    private static String meaning(Param<?> param) {
+    private static String meaning(Command command, Input param) {
         String choices = param.choices().isEmpty() ? "" : " (`" + String.join("`, `", param.choices()) + "`)";
-        return param.explanation().replace("|", "\\|") + choices;
+        String fallback = command.getOptions().stream()
+                .filter(option -> option.isOptionEqual(param.name()))
+                .map(CommandOption::defaultValue)
+                .filter(value -> !value.isEmpty())
+                .map(value -> "; " + value + " by default")
+                .collect(Collectors.joining());
+        return param.meaning().replace("|", "\\|") + fallback + choices;
     }
 }

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jline.reader.Candidate;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -21,14 +20,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.shell.jline.CommandCompleter;
+import org.springframework.shell.jline.ExtendedDefaultParser;
 
 class CompletionTest {
+    private static final Shell SHELL =
+            Cli.withNoService().env("BELFRY_UCX_INFO", "none").shell();
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            'conf'                          | config
+            'conf'                          | config apply config export config import config plan config set config show config unset
             'config s'                      | set show
             'help config s'                 | set show
-            'history '                      | diff
+            'history d'                     | diff
             'config set --m'                | --mmio-mode
             'config set --mmio-mode '       | auto bf_post bf_post_mt db db_lock
             'config set --mmio-mode=d'      | --mmio-mode=db --mmio-mode=db_lock
@@ -46,7 +50,10 @@ class CompletionTest {
             'config set NO_SUCH='           | ''
             'config unset TL'               | ''
             'keys UCX_NET_D'                | UCX_NET_DEVICES
-            'token rotate '                 | admin reader
+            'token rotate '                 | --json admin reader
+            'tr'                            | try
+            'check --s'                     | --strict
+            'config plan /no/such/'         | ''
             """)
     void tabOffersWhatFitsThere(String typed, String offered) throws IOException {
         assertThat(String.join(" ", complete(typed))).isEqualTo(offered);
@@ -57,15 +64,16 @@ class CompletionTest {
         Path file = Files.createFile(directory.resolve("site.yaml"));
         Files.createFile(directory.resolve("s\u001b[2J"));
         assertThat(complete("config plan " + directory + "/s")).containsExactly(file.toString());
+        Files.createFile(directory.resolve("two words"));
+        assertThat(complete("config plan " + directory + "/t")).containsExactly(directory + "/two\\ words");
     }
 
     private static List<String> complete(String typed) throws IOException {
         try (Terminal terminal = new DumbTerminal(InputStream.nullInputStream(), OutputStream.nullOutputStream())) {
             LineReader reader = LineReaderBuilder.builder().terminal(terminal).build();
-            ParsedLine line = reader.getParser().parse(typed, typed.length(), Parser.ParseContext.COMPLETE);
+            ParsedLine line = new ExtendedDefaultParser().parse(typed, typed.length(), Parser.ParseContext.COMPLETE);
             List<Candidate> candidates = new ArrayList<>();
-            new Completion(Map.of("BELFRY_STATE_DIR", "/nonexistent", "BELFRY_UCX_INFO", "none"))
-                    .complete(reader, line, candidates);
+            new CommandCompleter(SHELL.registry()).complete(reader, line, candidates);
             return candidates.stream()
                     .map(Candidate::value)
                     .filter(value -> value.startsWith(line.word()))

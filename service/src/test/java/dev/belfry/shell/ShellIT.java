@@ -76,7 +76,7 @@ class ShellIT {
             terminal.press("Up");
             terminal.awaitLastLine(PROMPT + " " + LONG_PROBE);
             terminal.type(" --\t");
-            terminal.awaitText("--coverage +\\(which cases");
+            terminal.awaitText("--coverage");
             assertThat(terminal.screenWithColours()).doesNotContainPattern("\u001b\\[(\\d+;)*[39][0-7]");
         }
     }

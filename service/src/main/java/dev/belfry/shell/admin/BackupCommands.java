@@ -5,42 +5,46 @@ import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.FileLocks;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Download;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
 import dev.belfry.store.state.Restored;
+import jakarta.validation.constraints.NotNull;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.springframework.shell.core.command.Command;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.ADMIN)
 public final class BackupCommands {
-    private static final Param<Path> NEW_FILE =
-            Param.path("FILE", "a new file to write").required();
+    @Command(
+            name = "backup",
+            description = "Save a consistent copy of the history, while the service runs",
+            help = "backup /srv/backups/node17.db")
+    void backup(CommandContext context, @Argument(index = 0, description = "a new file to write") @NotNull Path file) {
+        Download.save(Call.of(context), "POST", "/backup", file);
+    }
 
-    public static final Command BACKUP = Group.ADMIN
-            .command("backup", NEW_FILE)
-            .description("Save a consistent copy of the history, while the service runs")
-            .help("backup /srv/backups/node17.db")
-            .execute(Call.to(call -> Download.save(call, "POST", "/backup", call.require(NEW_FILE))));
-
-    private static final Param<Path> BACKUP_FILE =
-            Param.path("FILE", "what belfry backup wrote").required();
-    private static final Param<Path> STATE_DIR =
-            Param.path("--state-dir", "the service's state directory, if this node has several");
-
-    public static final Command RESTORE = Group.ADMIN
-            .command("restore", BACKUP_FILE, STATE_DIR)
-            .description("Put a backup in the place of the history, with the service stopped")
-            .help("restore /srv/backups/node17.db")
-            .execute(Call.to(BackupCommands::restore));
-
-    private static void restore(Call call) {
-        Path state = call.get(STATE_DIR).orElseGet(() -> onlyStateDirectory(call));
+    @Command(
+            name = "restore",
+            description = "Put a backup in the place of the history, with the service stopped",
+            help = "restore /srv/backups/node17.db")
+    void restore(
+            CommandContext context,
+            @Argument(index = 0, description = "what belfry backup wrote") @NotNull Path file,
+            @Option(longName = "state-dir", description = "the service's state directory, if this node has several")
+                    @Nullable
+                    Path stateDir) {
+        Call call = Call.of(context);
+        Path state = stateDir != null ? stateDir : onlyStateDirectory(call);
         if (FileLocks.isRunning(state)) {
             throw Failure.of(Code.STATE_IN_USE, "The service in " + state + " is running.", "Stop it first.");
         }
-        Restored restored = Restored.from(call.require(BACKUP_FILE), state);
+        Restored restored = Restored.from(file, state);
         call.out().json(restored);
         call.out().line("Restored ", restored.file(), ", up to revision ", restored.revision(), ".");
         if (restored.previous() != null) {

@@ -10,12 +10,13 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.survey.Facts;
 import dev.belfry.model.survey.NodeGroup;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.Param;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Rest;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.NotEmpty;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -27,29 +28,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Arguments;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
 
 /** Folds the nodes of a survey into groups. It needs no service. */
+@CommandGroup(name = Groups.ADMIN)
 public final class CompareCommand {
     private record Report(int nodes, List<NodeGroup> groups, List<Finding> findings) {}
 
-    private static final Param<Path> FILES = Param.path(
-                    "FILE", "a node's status, named after the node, or a directory of them")
-            .repeatable()
-            .required();
-
-    public static final Command COMPARE = Group.ADMIN
-            .command("compare", FILES)
-            .description("Group the nodes of a survey by what they have in common")
-            .help(Group.examples("compare survey", "compare node1.json node2.json --json"))
-            .execute(Call.to(CompareCommand::compare));
-
-    private CompareCommand() {}
-
-    private static void compare(Call call) {
+    @Command(name = "compare", description = "Group the nodes of a survey by what they have in common", help = """
+                    compare survey
+                    compare node1.json node2.json --json""")
+    void compare(
+            CommandContext context,
+            @Arguments
+                    @Rest(
+                            name = "FILE...",
+                            description = "a node's status, named after the node, or a directory of them")
+                    @NotEmpty
+                    Path[] named) {
+        Call call = Call.of(context);
         List<Finding> findings = new ArrayList<>();
         Map<String, Map<String, String>> factsByNode = new HashMap<>();
-        byNode(files(call.all(FILES), findings)).forEach((node, file) -> {
+        byNode(files(List.of(named), findings)).forEach((node, file) -> {
             try {
                 factsByNode.put(node, Facts.read(call.read(file)));
             } catch (Refusal unreadable) {

@@ -7,10 +7,9 @@ import dev.belfry.fleet.overview.Overview;
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.exit.Exit;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -24,38 +23,44 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.springframework.shell.core.command.Command;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.ADMIN)
 public final class FleetStatusCommand {
     private static final int NODES_MAX = 30;
-    private static final Param<Path> KUBECONFIG = Param.path(
-            "--kubeconfig",
-            "the cluster; by default the first file in KUBECONFIG, ~/.kube/config, or the pod's service account");
-    private static final Param<String> CONTEXT =
-            Param.text("--context", "NAME", "a context other than its current one");
-    private static final Param<Boolean> ALL = Param.flag("--all", "list every node, even in a large fleet");
 
-    public static final Command FLEET_STATUS = Group.ADMIN
-            .command("fleet status", KUBECONFIG, CONTEXT, ALL)
-            .description("Show each Kubernetes policy's rollout, and its nodes")
-            .help(Group.examples("fleet status", "fleet status --context training --all"))
-            .execute(Call.to(FleetStatusCommand::fleetStatus));
-
-    private static void fleetStatus(Call call) {
-        Overview fleet = read(call);
+    @Command(name = "fleet status", description = "Show each Kubernetes policy's rollout, and its nodes", help = """
+                    fleet status
+                    fleet status --context training --all""")
+    void fleetStatus(
+            CommandContext context,
+            @Option(
+                            description =
+                                    "the cluster; by default the first file in KUBECONFIG, ~/.kube/config, or the pod's service account")
+                    @Nullable
+                    Path kubeconfig,
+            @Option(longName = "context", description = "a context other than its current one") @Nullable
+                    String kubeContext,
+            @Option(description = "list every node, even in a large fleet") boolean all) {
+        Call call = Call.of(context);
+        Overview fleet = read(call, kubeconfig, kubeContext);
         Output out = call.out();
         out.json(fleet);
         showPolicies(out, fleet.policies());
         out.gap();
-        showNodes(out, fleet.nodes(), call.has(ALL));
+        showNodes(out, fleet.nodes(), all);
         showDeferrals(out, fleet.nodes());
         call.failIf(fleet.policies().stream()
                 .anyMatch(policy ->
                         policy.status() != null && policy.status().phase().needsAttention()));
     }
 
-    private static Overview read(Call call) {
-        Optional<Path> file = call.get(KUBECONFIG)
+    private static Overview read(Call call, @Nullable Path kubeconfig, @Nullable String kubeContext) {
+        Optional<Path> file = Optional.ofNullable(kubeconfig)
                 .or(() -> Endpoint.setting(call.env(), "KUBECONFIG")
                         .flatMap(paths -> Stream.of(paths.split(":"))
                                 .filter(path -> !path.isEmpty())
@@ -64,13 +69,11 @@ public final class FleetStatusCommand {
                 .or(() -> Endpoint.setting(call.env(), "HOME")
                         .map(home -> Path.of(home, ".kube/config"))
                         .filter(Files::exists));
-        if (file.isEmpty() && (call.get(CONTEXT).isPresent() || !call.env().containsKey("KUBERNETES_SERVICE_HOST"))) {
+        if (file.isEmpty() && (kubeContext != null || !call.env().containsKey("KUBERNETES_SERVICE_HOST"))) {
             throw Failure.unreachable("There is no kubeconfig.", "Name one with --kubeconfig or KUBECONFIG.");
         }
         try {
-            return file.isEmpty()
-                    ? Overview.readInPod(call.env())
-                    : Overview.read(file.get(), call.get(CONTEXT).orElse(null));
+            return file.isEmpty() ? Overview.readInPod(call.env()) : Overview.read(file.get(), kubeContext);
         } catch (Refusal refusal) {
             throw new Failure(
                     refusal.kind() == Refusal.Kind.UNAVAILABLE ? Exit.UNREACHABLE : Exit.FAILED, refusal.findings());

@@ -2,105 +2,92 @@ package dev.belfry.shell.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.belfry.common.text.Json;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.CommandLines;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Syntax;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Rest;
+import dev.belfry.shell.parsing.CommandNames;
+import dev.belfry.shell.parsing.DeclaredCommand;
 import dev.belfry.shell.terminal.Output;
-import dev.belfry.shell.terminal.Style;
-import dev.belfry.shell.terminal.Table;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.springframework.shell.core.command.Command;
-import tools.jackson.databind.node.ObjectNode;
+import org.springframework.shell.core.command.CommandArgument;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.core.command.Help;
+import org.springframework.shell.core.command.ParsedInput;
+import org.springframework.shell.core.command.annotation.Arguments;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
 
+@CommandGroup(name = Groups.ADMIN)
 public final class HelpCommands {
-    public static final Command VERSION = Group.ADMIN
-            .command("version")
-            .description("Print Belfry's version")
-            .help("--version")
-            .execute(Call.to(HelpCommands::version));
-
-    private static void version(Call call) {
+    @Command(name = "version", alias = "--version", description = "Print Belfry's version", help = "--version")
+    void version(CommandContext context) {
+        Output out = Call.of(context).out();
         String version = requireNonNullElse(HelpCommands.class.getPackage().getImplementationVersion(), "unreleased");
-        call.out().json(Map.of("version", version));
-        call.out().line("belfry " + version);
+        out.json(Map.of("version", version));
+        out.line("belfry " + version);
     }
 
-    private static final Param<String> COMMAND =
-            Param.text("COMMAND", "", "the command to explain").repeatable();
-
-    public static final Command HELP = Group.ADMIN
-            .command("help", COMMAND)
-            .description("List the commands, or explain one")
-            .help("help config set")
-            .execute(Call.to(HelpCommands::help));
-
-    private static void help(Call call) {
-        List<String> words = call.all(COMMAND);
-        CommandLines lines = new CommandLines(call.registry());
-        if (words.isEmpty()) {
-            call.out().line("Usage: belfry [COMMAND]     With no command, the interactive shell.");
-            list(call.registry().getCommandsByPrefix(""), call.out());
-        } else if (words.size() == 1
-                && lines.find(words).isEmpty()
-                && !lines.under(words.get(0)).isEmpty()) {
-            list(lines.under(words.get(0)), call.out());
+    /** Spring Shell's {@link Help} writes the text. It has no examples or JSON, and takes an unknown name for none. */
+    @Command(
+            name = "help",
+            alias = {"--help", "-h"},
+            description = "List the commands, or explain one",
+            help = "help config set")
+    void help(
+            CommandContext context,
+            @Arguments @Rest(name = "COMMAND...", description = "the command to explain") String[] words)
+            throws Exception {
+        Output out = Call.of(context).out();
+        CommandRegistry registry = context.commandRegistry();
+        String prefix = words.length == 0 ? "" : String.join(" ", words) + " ";
+        var group = registry.getCommandsByPrefix(prefix).stream()
+                .map(DeclaredCommand.class::cast)
+                .sorted(Comparator.comparing(DeclaredCommand::getName))
+                .toList();
+        if (!group.isEmpty() && registry.getCommandByName(prefix.strip()) == null) {
+            out.json(Map.of("commands", group.stream().map(Summary::of).toList()));
+            print(context, new CommandRegistry(Set.copyOf(group)), "");
+            out.line("belfry help COMMAND gives its options and examples. belfry alone opens the interactive shell.");
         } else {
-            describe(lines.named(words), call.out());
+            DeclaredCommand command = CommandNames.find(registry, List.of(words));
+            out.json(Summary.of(command));
+            print(context, registry, command.getName());
+            out.line("EXAMPLES");
+            command.getHelp().lines().forEach(example -> out.line("    belfry " + example));
         }
     }
 
-    private static void describe(Command command, Output out) {
-        Syntax syntax = Syntax.of(command);
-        List<String> examples = command.getHelp().lines().toList();
-        out.json(json(command));
-        out.line("Usage: belfry " + syntax.synopsis());
-        out.line(command.getDescription() + ".");
+    private static void print(CommandContext context, CommandRegistry commands, String name) throws Exception {
+        StringWriter text = new StringWriter();
+        ParsedInput asked = ParsedInput.builder()
+                .addArgument(CommandArgument.with().value(name).build())
+                .build();
+        new Help().execute(new CommandContext(asked, commands, new PrintWriter(text), context.inputReader()));
+        // Help prints a default even where there is none.
+        String tidy = text.toString().replace(", default = ]", "]").replace("\t[default = ]\n", "");
+        Output out = Call.of(context).out();
+        tidy.strip().replace("\t", "    ").lines().forEach(out::line);
         out.gap();
-        Table table = new Table();
-        Stream.concat(syntax.positionals().stream(), syntax.options().stream()).forEach(param -> {
-            table.row("", Style.BOLD.of(param.synopsis()), param.explanation());
-            if (!param.choices().isEmpty()) {
-                table.row("", "", Style.FAINT.of(String.join(" | ", param.choices())));
-            }
-        });
-        out.table(table);
-        out.gap();
-        out.line(examples.size() == 1 ? "Example:" : "Examples:");
-        examples.forEach(example -> out.line("  belfry " + example));
     }
 
-    private static void list(List<Command> commands, Output out) {
-        out.json(Map.of("commands", commands.stream().map(HelpCommands::json).toList()));
-        Table table = new Table();
-        String group = "";
-        for (Command command : commands) {
-            if (!command.getGroup().equals(group)) {
-                group = command.getGroup();
-                table.row().row(Style.BOLD.of(group));
-            }
-            table.row("  " + command.getName(), command.getDescription());
+    private record Summary(String name, String summary, String usage, List<String> options, List<String> examples) {
+        static Summary of(DeclaredCommand command) {
+            return new Summary(
+                    command.getName(),
+                    command.getDescription(),
+                    command.usage(),
+                    Stream.concat(
+                                    command.getOptions().stream().map(option -> "--" + option.longName()),
+                                    Stream.of("--help"))
+                            .toList(),
+                    command.getHelp().lines().toList());
         }
-        out.table(table);
-        out.gap();
-        out.line("belfry help COMMAND gives its options and examples.");
-    }
-
-    private static ObjectNode json(Command command) {
-        return Json.MAPPER
-                .createObjectNode()
-                .put("name", command.getName())
-                .put("summary", command.getDescription())
-                .put("usage", Syntax.of(command).synopsis())
-                .putPOJO(
-                        "options",
-                        command.getOptions().stream()
-                                .map(option -> "--" + option.longName())
-                                .toList())
-                .putPOJO("examples", command.getHelp().lines().toList());
     }
 }

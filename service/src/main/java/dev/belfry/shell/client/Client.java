@@ -62,7 +62,7 @@ public final class Client {
         this.env = env;
     }
 
-    /** {@code path} with a query of those {@code fields} that are present; see {@code Call.fields}. */
+    /** {@code path} with {@code fields} as its query. */
     public static String route(String path, ObjectNode fields) {
         return fields.isEmpty()
                 ? path

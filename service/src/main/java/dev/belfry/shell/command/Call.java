@@ -1,21 +1,15 @@
 package dev.belfry.shell.command;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.input.TypedText;
-import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.exit.Exit;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
-import dev.belfry.shell.parsing.Syntax;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -23,44 +17,54 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.command.CommandContext;
-import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.core.command.CommandOption;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** One use of a command: its arguments, its output and the way to the service. */
-public final class Call {
-    private final CommandContext context;
+/**
+ * One use of a command: its output, its exit status and the way to the service. Spring Shell's context has one writer
+ * and no environment, so this travels in it as the reader.
+ */
+public final class Call implements InputReader {
+    private final String name;
     private final Session session;
     private final Output out;
     private @Nullable Client client;
     private int exitStatus = Exit.OK;
 
-    private Call(CommandContext context) {
-        this.context = context;
-        session = (Session) context.inputReader();
-        out = session.output(!Param.JSON.in(context.parsedInput()).isEmpty());
+    private Call(Session session, CommandContext context) {
+        this.session = session;
+        name = context.parsedInput().commandName();
+        out = session.output(isOn(context.getOptionByLongName("json")));
     }
 
-    /** What Spring Shell executes. Whatever {@code handler} throws becomes findings and an exit status. */
-    public static Consumer<CommandContext> to(Consumer<Call> handler) {
-        return context -> {
-            Call call = new Call(context);
-            int status = call.session.interactive() ? Interrupts.during(() -> call.run(handler)) : call.run(handler);
-            if (status != Exit.OK) {
-                throw new Exit(status);
-            }
-        };
+    public static Call of(CommandContext context) {
+        return (Call) context.inputReader();
     }
 
-    private int run(Consumer<Call> handler) {
+    /** Runs a command with a new call in its context. Whatever it throws becomes findings and an exit status. */
+    public static int run(Session session, CommandContext context, Consumer<CommandContext> command) {
+        Call call = new Call(session, context);
+        Runnable work = () -> command.accept(
+                new CommandContext(context.parsedInput(), context.commandRegistry(), context.outputWriter(), call));
+        return session.interactive() ? Interrupts.during(() -> call.run(work)) : call.run(work);
+    }
+
+    static boolean isOn(@Nullable CommandOption flag) {
+        return flag != null
+                && Boolean.TRUE.equals(
+                        DefaultConversionService.getSharedInstance().convert(flag.value(), Boolean.class));
+    }
+
+    private int run(Runnable work) {
         try {
-            handler.accept(this);
+            work.run();
             return exitStatus;
         } catch (Failure failure) {
             return failure.report(out);
@@ -100,46 +104,7 @@ public final class Call {
     }
 
     public String name() {
-        return context.parsedInput().commandName();
-    }
-
-    public CommandRegistry registry() {
-        return context.commandRegistry();
-    }
-
-    public <T> Optional<T> get(Param<T> param) {
-        return all(param).stream().findFirst();
-    }
-
-    /** The value of a required parameter. */
-    public <T> T require(Param<T> param) {
-        return get(param).orElseThrow();
-    }
-
-    public <T> List<T> all(Param<T> param) {
-        return param.in(context.parsedInput());
-    }
-
-    public boolean has(Param<?> param) {
-        return !all(param).isEmpty();
-    }
-
-    /** As {@link #fields(List)}, of all the command's own parameters. */
-    public ObjectNode fields() {
-        return fields(
-                Syntax.of(requireNonNull(registry().getCommandByName(name()))).params());
-    }
-
-    /** The parameters that were given, as a JSON object: {@code --mmio-mode db} is {@code "mmioMode": "db"}. */
-    public ObjectNode fields(List<Param<?>> params) {
-        ObjectNode fields = Json.MAPPER.createObjectNode();
-        for (Param<?> param : params) {
-            if (has(param)) {
-                Object value = param.is(Param.Trait.REPEATABLE) ? all(param) : require(param);
-                fields.set(param.field(), Json.MAPPER.valueToTree(value));
-            }
-        }
-        return fields;
+        return name;
     }
 
     /** The bytes of a file, or of standard input for {@code -}, up to {@link TypedText#BYTES_MAX}. */
@@ -174,9 +139,11 @@ public final class Call {
         return client;
     }
 
-    /** Prints the page of a list that {@link Params#LIMIT} and {@link Params#BEFORE} choose. */
-    public <T> void listPage(String path, Class<T> type, Function<List<T>, Table> view) {
-        Reply reply = client().get(Client.route(path, fields(List.of(Params.LIMIT, Params.BEFORE))));
+    /** Prints the page of a list that {@code --limit} and {@code --before} choose. */
+    public <T> void listPage(
+            String path, @Nullable Long limit, @Nullable Long before, Class<T> type, Function<List<T>, Table> view) {
+        Reply reply = client().get(Client.route(
+                path, new Fields().with("limit", limit).with("before", before).json()));
         JsonNode next = reply.echo(out, JsonNode.class).path("nextBefore");
         List<T> items = reply.list("items", type);
         if (items.isEmpty()) {

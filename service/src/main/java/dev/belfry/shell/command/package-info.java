@@ -1,4 +1,4 @@
-/** Declares a command to Spring Shell, and gives it what it needs to run. */
+/** What a command is declared with, and what it needs to run. */
 @NullMarked
 package dev.belfry.shell.command;
 

@@ -1,5 +1,7 @@
 package dev.belfry.shell.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
@@ -8,38 +10,48 @@ import dev.belfry.explain.Jobs;
 import dev.belfry.explain.LocalNode;
 import dev.belfry.explain.Trial;
 import dev.belfry.model.effective.ThreadMode;
+import dev.belfry.model.settings.BfCopyMode;
+import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsPatch;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
+import dev.belfry.shell.command.Rest;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
+import jakarta.validation.constraints.NotEmpty;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.springframework.shell.core.command.Command;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Arguments;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.JOBS)
 public final class ExecCommand {
     /** Set by the launcher, which reads the variables from standard output and then runs the job itself. */
     private static final String LAUNCHER_RUNS = "BELFRY_EXEC_PRINT";
 
-    private static final Param<Path> SETTINGS = Param.path("--settings", "settings in YAML or JSON");
-    private static final Param<String> COMMAND = Param.trailing("COMMAND", "the job, with its arguments");
-
-    public static final Command EXEC = Group.JOBS
-            .command("exec", SETTINGS, Params.MMIO_MODE, Params.BF_COPY_MODE, Params.THREAD_MODE, COMMAND)
-            .description("Run one job under other settings, and leave the node as it is")
-            .help(Group.examples("exec --mmio-mode db -- ./app", "exec --settings trial.yaml -- srun ./app"))
-            .execute(Call.to(ExecCommand::exec));
-
-    private static void exec(Call call) {
-        Settings settings = settings(call);
+    @Command(name = "exec", description = "Run one job under other settings, and leave the node as it is", help = """
+                    exec --mmio-mode db -- ./app
+                    exec --settings trial.yaml -- srun ./app""")
+    void exec(
+            CommandContext context,
+            @Option(longName = "settings", description = "settings in YAML or JSON") @Nullable Path file,
+            @Option(longName = "mmio-mode", description = Meanings.MMIO_MODE) @Nullable MmioMode mmioMode,
+            @Option(longName = "bf-copy-mode", description = Meanings.BF_COPY_MODE) @Nullable BfCopyMode bfCopyMode,
+            @Option(longName = "thread-mode", description = Meanings.THREAD_MODE) @Nullable ThreadMode threadMode,
+            @Arguments @Rest(name = "-- COMMAND...", description = "the job, with its arguments") @NotEmpty
+                    String[] command) {
+        Call call = Call.of(context);
+        Settings settings = settings(call, file, new Settings(mmioMode, bfCopyMode, Map.of()));
         Job job = Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), LocalNode.ucx(call.env()), null);
-        Trial trial = Trial.of(
-                settings, job, LocalNode.inspect(), call.get(Params.THREAD_MODE).orElse(ThreadMode.ANY));
+        Trial trial = Trial.of(settings, job, LocalNode.inspect(), requireNonNullElse(threadMode, ThreadMode.ANY));
         List<String> assignments = trial.variables().entrySet().stream()
                 .map(each -> each.getKey() + "=" + each.getValue())
                 .toList();
@@ -53,24 +65,20 @@ public final class ExecCommand {
             System.out.println(": run");
             assignments.forEach(assignment -> System.out.println("export '" + assignment + "'"));
         } else {
-            call.exitWith(start(call.all(COMMAND), trial.variables()));
+            call.exitWith(start(List.of(command), trial.variables()));
         }
     }
 
     /** An option sets its key for every transport, over the file. */
-    private static Settings settings(Call call) {
+    private static Settings settings(Call call, @Nullable Path file, Settings named) {
         Settings settings = Settings.NONE;
-        if (call.has(SETTINGS)) {
+        if (file != null) {
             try {
-                settings = SettingsPatch.readSettings(call.read(call.require(SETTINGS)));
+                settings = SettingsPatch.readSettings(call.read(file));
             } catch (Refusal refusal) {
-                throw refusal.inFile(call.require(SETTINGS).toString());
+                throw refusal.inFile(file.toString());
             }
         }
-        Settings named = new Settings(
-                call.get(Params.MMIO_MODE).orElse(null),
-                call.get(Params.BF_COPY_MODE).orElse(null),
-                Map.of());
         settings = settings.overriddenBy(named);
         if (settings.equals(Settings.NONE)) {
             throw Failure.usage("There is nothing to set.", "Give --mmio-mode, --bf-copy-mode or --settings.");
@@ -93,6 +101,12 @@ public final class ExecCommand {
         }
     }
 
-    public static final Command SIMULATE =
-            Group.JOBS.program("simulate", "Run a program on the software NIC", "simulate -- ibv_devinfo");
+    @Command(
+            name = "simulate",
+            description = "Run a program on the software NIC",
+            help = "simulate -- ibv_devinfo",
+            availabilityProvider = Groups.OWN_PROGRAM)
+    void simulate(
+            @Arguments @Rest(name = "ARGUMENT...", description = "belfry simulate --help lists them")
+                    String[] arguments) {}
 }

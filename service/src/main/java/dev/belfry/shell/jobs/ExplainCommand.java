@@ -1,5 +1,7 @@
 package dev.belfry.shell.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.belfry.explain.Explanation;
 import dev.belfry.explain.Job;
 import dev.belfry.explain.Jobs;
@@ -11,9 +13,8 @@ import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Key;
 import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import java.nio.file.Path;
@@ -24,27 +25,32 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hibernate.validator.constraints.Range;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.JOBS)
 public final class ExplainCommand {
-    private static final Param<Long> PID =
-            Param.number("--pid", 1, Integer.MAX_VALUE, "a running job; by default one started from here");
-
-    public static final Command EXPLAIN = Group.JOBS
-            .command("explain", PID, Params.THREAD_MODE, Params.UCX_VERSION)
-            .description("Say what UCX will do for a job, to the file and line")
-            .help(Group.examples("explain", "explain --pid 4242 --thread-mode single"))
-            .execute(Call.to(ExplainCommand::explain));
-
-    private static void explain(Call call) {
+    @Command(name = "explain", description = "Say what UCX will do for a job, to the file and line", help = """
+                    explain
+                    explain --pid 4242 --thread-mode single""")
+    void explain(
+            CommandContext context,
+            @Option(description = "a running job; by default one started from here")
+                    @Range(min = 1, max = Integer.MAX_VALUE)
+                    @Nullable
+                    Long pid,
+            @Option(longName = "thread-mode", description = Meanings.THREAD_MODE) @Nullable ThreadMode threadMode,
+            @Option(longName = "ucx-version", description = Meanings.UCX_VERSION) @Nullable UcxVersion ucxVersion) {
+        Call call = Call.of(context);
         UcxInstallation installed = LocalNode.ucx(call.env());
-        UcxVersion version = call.get(Params.UCX_VERSION).orElse(null);
-        Job job = call.get(PID)
-                .map(pid -> Jobs.running(pid, installed, version))
-                .orElseGet(() -> Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), installed, version));
-        Explanation explanation =
-                job.explain(LocalNode.inspect(), call.get(Params.THREAD_MODE).orElse(ThreadMode.ANY));
+        Job job = pid != null
+                ? Jobs.running(pid, installed, ucxVersion)
+                : Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), installed, ucxVersion);
+        Explanation explanation = job.explain(LocalNode.inspect(), requireNonNullElse(threadMode, ThreadMode.ANY));
         Output out = call.out();
         out.json(explanation);
         String files = explanation.files().isEmpty() ? "no ucx.conf" : String.join(", then ", explanation.files());

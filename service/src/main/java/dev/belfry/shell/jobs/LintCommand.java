@@ -12,18 +12,25 @@ import dev.belfry.model.lint.Lint;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.ucxconf.Dialect;
+import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
+import dev.belfry.shell.command.Rest;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.NotEmpty;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Arguments;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.JOBS)
 public final class LintCommand {
     private record Read(String file, FileKind format) {}
 
@@ -37,32 +44,33 @@ public final class LintCommand {
             boolean simulated,
             List<Finding> findings) {}
 
-    private static final Param<Path> PATHS = Param.path("PATH", "a file, or a directory to search; - is standard input")
-            .required()
-            .repeatable();
-    private static final Param<Boolean> NODE =
-            Param.flag("--node", "also check devices, GID indexes and partition keys against this node");
-    private static final Param<Boolean> STRICT = Param.flag("--strict", "fail on a warning too");
-
-    public static final Command LINT = Group.JOBS
-            .command("lint", PATHS, Params.UCX_VERSION, Params.FILE_KIND, NODE, STRICT)
-            .description("Find what UCX would ignore, misread or choke on in a site's files")
-            .help(Group.examples(
-                    "lint /etc/ucx/ucx.conf --node", "lint job.sbatch modulefiles --ucx-version 1.13 --strict"))
-            .execute(Call.to(LintCommand::lint));
-
-    private static void lint(Call call) {
-        UcxInstallation ucx =
-                call.has(NODE) || !call.has(Params.UCX_VERSION) ? LocalNode.ucx(call.env()) : UcxInstallation.NONE;
-        Dialect dialect = call.get(Params.UCX_VERSION).map(Dialect::of).orElseGet(ucx::dialect);
-        List<Device> devices = call.has(NODE) ? LocalNode.inspect().devices() : List.of();
+    @Command(
+            name = "lint",
+            description = "Find what UCX would ignore, misread or choke on in a site's files",
+            help = """
+                    lint /etc/ucx/ucx.conf --node
+                    lint job.sbatch modulefiles --ucx-version 1.13 --strict""")
+    void lint(
+            CommandContext context,
+            @Arguments
+                    @Rest(name = "PATH...", description = "a file, or a directory to search; - is standard input")
+                    @NotEmpty
+                    Path[] named,
+            @Option(longName = "ucx-version", description = Meanings.UCX_VERSION) @Nullable UcxVersion ucxVersion,
+            @Option(description = Meanings.FILE_KIND) @Nullable FileKind format,
+            @Option(description = "also check devices, GID indexes and partition keys against this node") boolean node,
+            @Option(description = "fail on a warning too") boolean strict) {
+        Call call = Call.of(context);
+        UcxInstallation ucx = node || ucxVersion == null ? LocalNode.ucx(call.env()) : UcxInstallation.NONE;
+        Dialect dialect = ucxVersion != null ? Dialect.of(ucxVersion) : ucx.dialect();
+        List<Device> devices = node ? LocalNode.inspect().devices() : List.of();
         List<Finding> findings = new ArrayList<>();
         List<Read> files = new ArrayList<>();
-        List<Path> paths = SiteFiles.under(call.all(PATHS), findings::add);
+        List<Path> paths = SiteFiles.under(List.of(named), findings::add);
         for (Path path : paths) {
             try {
                 byte[] bytes = call.read(path);
-                FileKind kind = call.get(Params.FILE_KIND).orElseGet(() -> FileKind.of(path.toString(), bytes));
+                FileKind kind = format != null ? format : FileKind.of(path.toString(), bytes);
                 files.add(new Read(path.toString(), kind));
                 findings.addAll(Lint.of(path.toString(), bytes, kind, dialect, ucx.host(), devices));
             } catch (Refusal unreadable) {
@@ -72,7 +80,7 @@ public final class LintCommand {
                 findings.addAll(unreadable.findings());
             }
         }
-        if (call.has(NODE) && devices.isEmpty()) {
+        if (node && devices.isEmpty()) {
             findings.add(Finding.warning(
                     Code.NO_DEVICE,
                     "No mlx5 device is in sight, so nothing is checked against this node.",
@@ -80,7 +88,7 @@ public final class LintCommand {
         }
         show(call.out(), files, dialect, devices.stream().anyMatch(Device::simulated), findings);
         call.failOn(findings);
-        call.failIf(call.has(STRICT) && findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING));
+        call.failIf(strict && findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING));
     }
 
     private static void show(Output out, List<Read> files, Dialect dialect, boolean simulated, List<Finding> findings) {

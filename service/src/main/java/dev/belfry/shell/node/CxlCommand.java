@@ -11,8 +11,7 @@ import dev.belfry.node.cxl.Link;
 import dev.belfry.node.cxl.MemoryRange;
 import dev.belfry.node.cxl.Protocols;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.Param;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -21,22 +20,25 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
 /** Reads sysfs as the calling user, since the service lacks the privilege to read all of configuration space. */
+@CommandGroup(name = Groups.NODE)
 public final class CxlCommand {
-    private static final Param<Path> ROOT =
-            Param.path("--sysfs-root", "where sysfs is; BELFRY_SYSFS_ROOT or /sys by default");
-
-    public static final Command CXL = Group.NODE
-            .command("cxl", ROOT)
-            .description("List CXL devices, ports and regions; needs root, and no service")
-            .help(Group.examples("cxl", "cxl --sysfs-root /host/sys"))
-            .execute(Call.to(CxlCommand::cxl));
-
-    private static void cxl(Call call) {
+    @Command(name = "cxl", description = "List CXL devices, ports and regions; needs root, and no service", help = """
+                    cxl
+                    cxl --sysfs-root /host/sys""")
+    void cxl(
+            CommandContext context,
+            @Option(longName = "sysfs-root", description = "where sysfs is; BELFRY_SYSFS_ROOT or /sys by default")
+                    @Nullable
+                    Path sysfsRoot) {
+        Call call = Call.of(context);
         Inventory inventory = Inventory.read(
-                call.get(ROOT).orElseGet(() -> Path.of(call.env().getOrDefault("BELFRY_SYSFS_ROOT", "/sys"))));
+                sysfsRoot != null ? sysfsRoot : Path.of(call.env().getOrDefault("BELFRY_SYSFS_ROOT", "/sys")));
         Output out = call.out();
         out.json(inventory);
         for (CxlDevice device : inventory.devices()) {

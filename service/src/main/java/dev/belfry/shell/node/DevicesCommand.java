@@ -10,8 +10,8 @@ import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Rail;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
-import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.runs.AtomicsCommand;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
@@ -22,18 +22,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.shell.core.command.Command;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
+@CommandGroup(name = Groups.NODE)
 public final class DevicesCommand {
-    public static final Command DEVICES = Group.NODE
-            .command("devices", Params.DEVICE)
-            .description("Show what each device is, and what it can do")
-            .help("devices")
-            .execute(Call.to(DevicesCommand::devices));
-
-    private static void devices(Call call) {
+    @Command(name = "devices", description = "Show what each device is, and what it can do", help = "devices")
+    void devices(
+            CommandContext context, @Option(longName = "device", description = Meanings.DEVICE) @Nullable String name) {
+        Call call = Call.of(context);
         Node node = call.client().get("/node").as(Node.class);
-        List<Device> devices = node.select(call.get(Params.DEVICE).orElse(null));
+        List<Device> devices = node.select(name);
         Output out = call.out();
         out.json(Json.MAPPER
                 .createObjectNode()
@@ -49,13 +51,12 @@ public final class DevicesCommand {
         }
     }
 
-    public static final Command DEVICES_ACCEPT = Group.NODE
-            .command("devices accept")
-            .description("Take the rails that are active now as all that this node should have")
-            .help("devices accept")
-            .execute(Call.to(DevicesCommand::accept));
-
-    private static void accept(Call call) {
+    @Command(
+            name = "devices accept",
+            description = "Take the rails that are active now as all that this node should have",
+            help = "devices accept")
+    void accept(CommandContext context) {
+        Call call = Call.of(context);
         AcceptedRails accepted = call.client()
                 .send("POST", "/devices/accept", new byte[0], Map.of())
                 .echo(call.out(), AcceptedRails.class);

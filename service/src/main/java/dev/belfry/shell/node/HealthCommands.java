@@ -1,5 +1,7 @@
 package dev.belfry.shell.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Json;
@@ -12,14 +14,14 @@ import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Download;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Interrupts;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
 import dev.belfry.shell.runs.RunCommands;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.Min;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,18 +32,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import org.springframework.shell.core.command.Command;
+import org.hibernate.validator.constraints.Range;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.JsonNode;
 
 /** Whether the node is well, and what to send for help if it is not. */
+@CommandGroup(name = Groups.NODE)
 public final class HealthCommands {
-    public static final Command STATUS = Group.NODE
-            .command("status")
-            .description("Show the node, its modes and anything wrong with it")
-            .help(Group.examples("status", "status --json"))
-            .execute(Call.to(HealthCommands::status));
-
-    private static void status(Call call) {
+    @Command(name = "status", description = "Show the node, its modes and anything wrong with it", help = """
+                    status
+                    status --json""")
+    void status(CommandContext context) {
+        Call call = Call.of(context);
         StatusView view = new StatusView(call.client());
         if (call.out().isJson()) {
             call.out().json(view.json());
@@ -51,32 +58,29 @@ public final class HealthCommands {
         call.failIf(view.showsFault());
     }
 
-    private static final Param<Long> INTERVAL =
-            Param.number("--interval", 1, 3600, "seconds between looks; 2 by default");
-    private static final Param<Long> COUNT = Param.number("--count", 1, Long.MAX_VALUE, "stop after this many looks");
-
-    public static final Command WATCH = Group.NODE
-            .command("watch", INTERVAL, COUNT)
-            .description("Show the status and the latest runs as they change")
-            .help(Group.examples("watch", "watch --json --interval 10"))
-            .execute(Call.to(HealthCommands::watch));
-
     /** What one look saw, and how to draw it. */
     private record Frame(JsonNode json, Consumer<Output> view) {}
 
-    private static void watch(Call call) {
+    @Command(name = "watch", description = "Show the status and the latest runs as they change", help = """
+                    watch
+                    watch --json --interval 10""")
+    void watch(
+            CommandContext context,
+            @Option(defaultValue = "2", description = "seconds between looks") @Range(min = 1, max = 3600)
+                    long interval,
+            @Option(description = "stop after this many looks") @Min(1) @Nullable Long count) {
+        Call call = Call.of(context);
         Frame first = look(call.client());
         try {
-            Interrupts.during(() -> keepDrawing(call, first));
+            Interrupts.during(() ->
+                    keepDrawing(call, first, Duration.ofSeconds(interval), requireNonNullElse(count, Long.MAX_VALUE)));
         } catch (CancellationException stopped) {
             call.out().overwrite("");
         }
     }
 
     /** Returns the last frame. */
-    private static Frame keepDrawing(Call call, Frame first) {
-        Duration interval = Duration.ofSeconds(call.get(INTERVAL).orElse(2L));
-        long count = call.get(COUNT).orElse(Long.MAX_VALUE);
+    private static Frame keepDrawing(Call call, Frame first, Duration interval, long count) {
         Frame shown = first;
         draw(call.out(), shown);
         for (long looks = 1; looks < count && !call.out().isClosed(); looks++) {
@@ -120,13 +124,9 @@ public final class HealthCommands {
         }
     }
 
-    public static final Command DOCTOR = Group.NODE
-            .command("doctor")
-            .description("Check this node for what is known to go wrong")
-            .help("doctor")
-            .execute(Call.to(HealthCommands::doctor));
-
-    private static void doctor(Call call) {
+    @Command(name = "doctor", description = "Check this node for what is known to go wrong", help = "doctor")
+    void doctor(CommandContext context) {
+        Call call = Call.of(context);
         Diagnosis node = call.client().get("/doctor").as(Diagnosis.class);
         List<Finding> findings = new ArrayList<>(node.findings());
         // The service cannot see the limit and the variables that jobs started from here inherit.
@@ -144,22 +144,21 @@ public final class HealthCommands {
         call.failOn(findings);
     }
 
-    private static final Param<Path> BUNDLE_FILE =
-            Param.path("FILE", "a new file to write; by default one named for the time");
-
-    public static final Command SUPPORT_BUNDLE = Group.NODE
-            .command("support-bundle", BUNDLE_FILE)
-            .description("Save one archive for diagnosing this node, with no token in it")
-            .help(Group.examples("support-bundle", "support-bundle node17.zip"))
-            .execute(Call.to(HealthCommands::supportBundle));
-
-    private static void supportBundle(Call call) {
-        Path file = call.get(BUNDLE_FILE)
-                .orElseGet(() -> Path.of("belfry-support-"
-                        + Instant.now()
-                                .truncatedTo(ChronoUnit.SECONDS)
-                                .toString()
-                                .replaceAll("[-:]", "") + ".zip"));
-        Download.save(call, "GET", "/support-bundle", file);
+    @Command(
+            name = "support-bundle",
+            description = "Save one archive for diagnosing this node, with no token in it",
+            help = """
+                    support-bundle
+                    support-bundle node17.zip""")
+    void supportBundle(
+            CommandContext context,
+            @Argument(index = 0, description = "a new file to write; by default one named for the time") @Nullable
+                    Path file) {
+        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replaceAll("[-:]", "");
+        Download.save(
+                Call.of(context),
+                "GET",
+                "/support-bundle",
+                file != null ? file : Path.of("belfry-support-" + now + ".zip"));
     }
 }

@@ -20,7 +20,6 @@ import dev.belfry.shell.terminal.Units;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -89,17 +88,13 @@ final class StatusView {
         String proof = status.revision() == 0 ? "nothing is set yet" : status.verified() ? proved() : "unverified";
         facts.row("revision", status.revision() + ", " + proof)
                 .row("file", status.drifted() ? Style.BAD.of(status.file() + " (drifted)") : status.file());
-        // A service of the first release has no verdict here.
-        Optional.ofNullable(status.verdict()).ifPresent(verdict -> describe(verdict, facts));
+        describe(status.verdict(), facts);
         return facts;
     }
 
-    /** An old proof says nothing of a node that has changed since, so the word is kept for a verdict that agrees. */
+    /** The node may have changed since the apply, so this says "proved" only while the verdict is a pass. */
     private String proved() {
-        boolean holds = Optional.ofNullable(status.verdict())
-                .map(verdict -> verdict.outcome() == Verdict.Outcome.PASSED)
-                .orElse(true);
-        return holds ? "proved" : "probed when it was applied";
+        return status.verdict().outcome() == Verdict.Outcome.PASSED ? "proved" : "probed when it was applied";
     }
 
     private static void describe(Verdict verdict, Table facts) {

@@ -10,7 +10,7 @@ import org.jline.reader.impl.DefaultParser;
 
 /** Lines that no system shell has split: those of the interactive shell, or of a pipe. */
 public final class TypedLines {
-    public static final List<String> LEAVING = List.of("exit", "quit");
+    private static final List<String> LEAVING = List.of("exit", "quit");
 
     private TypedLines() {}
 

@@ -1,4 +1,4 @@
-/** The strict parser, and the parameters that it reads. */
+/** What Belfry adds to Spring Shell's parsing and completion. Each class says why Spring Shell cannot do its part. */
 @NullMarked
 package dev.belfry.shell.parsing;
 

@@ -5,52 +5,71 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.model.machine.Latency;
 import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.settings.BfCopyMode;
+import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.atomics.Atomics;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Choices;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
 import java.util.List;
-import java.util.stream.Stream;
+import org.hibernate.validator.constraints.Range;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
+@CommandGroup(name = Groups.RUNS)
 public final class AtomicsCommand {
-    private static final List<Param<?>> QUEUE = List.of(
-            Params.DEVICE,
-            Param.word("--transport", List.of(Transport.RC_MLX5, Transport.DC_MLX5), "only this transport"),
-            Params.MMIO_MODE,
-            Params.BF_COPY_MODE);
-    private static final List<Param<?>> OPERATION = List.of(
-            Param.text("--op", "OP", "post one compare_swap or fetch_add, in place of the checks"),
-            Param.text("--initial", "VALUE", "what its target holds first; values are decimal or 0x, and 0 by default"),
-            Param.text("--compare", "VALUE", "what a compare_swap expects"),
-            Param.text("--swap", "VALUE", "what it stores on a hit"),
-            Param.text("--add", "VALUE", "what a fetch_add adds"),
-            Param.number("--offset", 0, 4088, "of the target, in the run's own buffer"));
-
-    public static final Command ATOMICS = Group.RUNS
-            .command(
-                    "atomics", Stream.concat(QUEUE.stream(), OPERATION.stream()).toList())
-            .description("Prove the NIC's compare-and-swap and fetch-add, or post one of your own")
-            .help(Group.examples("atomics", "atomics --op compare_swap --initial 5 --compare 5 --swap 9"))
-            .execute(Call.to(call -> RunCommands.start(call, "atomics", request(call))));
-
-    private static ObjectNode request(Call call) {
-        ObjectNode request = call.fields(QUEUE);
-        ObjectNode operation = call.fields(OPERATION);
+    @Command(
+            name = "atomics",
+            description = "Prove the NIC's compare-and-swap and fetch-add, or post one of your own",
+            help = """
+                    atomics
+                    atomics --op compare_swap --initial 5 --compare 5 --swap 9""")
+    void atomics(
+            CommandContext context,
+            @Option(description = Meanings.DEVICE) @Nullable String device,
+            @Option(description = Meanings.TRANSPORT) @Choices({"rc_mlx5", "dc_mlx5"}) @Nullable Transport transport,
+            @Option(longName = "mmio-mode", description = Meanings.MMIO_MODE) @Nullable MmioMode mmioMode,
+            @Option(longName = "bf-copy-mode", description = Meanings.BF_COPY_MODE) @Nullable BfCopyMode bfCopyMode,
+            @Option(description = "post one compare_swap or fetch_add, in place of the checks") @Nullable String op,
+            @Option(description = "what its target holds first; values are decimal or 0x, and 0 by default") @Nullable
+                    String initial,
+            @Option(description = "what a compare_swap expects") @Nullable String compare,
+            @Option(description = "what it stores on a hit") @Nullable String swap,
+            @Option(description = "what a fetch_add adds") @Nullable String add,
+            @Option(description = "of the target, in the run's own buffer") @Range(min = 0, max = 4088) @Nullable
+                    Long offset) {
+        ObjectNode request = new Fields()
+                .with("device", device)
+                .with("transport", transport)
+                .with("mmioMode", mmioMode)
+                .with("bfCopyMode", bfCopyMode)
+                .json();
+        ObjectNode operation = new Fields()
+                .with("op", op)
+                .with("initial", initial)
+                .with("compare", compare)
+                .with("swap", swap)
+                .with("add", add)
+                .with("offset", offset)
+                .json();
         if (!operation.isEmpty() && !operation.has("op")) {
             throw Failure.usage("Operands need an operation.", "Add --op compare_swap or --op fetch_add.");
         }
-        return operation.isEmpty() ? request : request.set("operation", operation);
+        RunCommands.start(
+                Call.of(context), "atomics", operation.isEmpty() ? request : request.set("operation", operation));
     }
 
     static void show(Output out, Run run) {

@@ -1,68 +1,106 @@
 package dev.belfry.shell.runs;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.findings.Refusal;
+import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.fences.ChainCheck;
 import dev.belfry.model.fences.StepFlags;
 import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.settings.BfCopyMode;
+import dev.belfry.model.settings.MmioMode;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.alltoall.AllToAll;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.NotNull;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.springframework.shell.core.command.Command;
+import org.hibernate.validator.constraints.Range;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Fences: planned for a chain of WQEs, and proved on an all-to-all. */
+@CommandGroup(name = Groups.RUNS)
 public final class OrderingCommands {
-    private static final List<Param<?>> SWEEP = List.of(
-            Params.DEVICE,
-            Param.numbers("--ranks", 2, 32, "rank counts; 2,4,8 by default"),
-            Param.numbers("--block-bytes", 64, 8192, "bytes for each peer, in multiples of 64; 64,512,4096 by default"),
-            Param.number("--iterations", 1, 10_000, "at each point; 16 by default"),
-            Params.MMIO_MODE,
-            Params.BF_COPY_MODE);
-    private static final List<Param<?>> CONDITIONS = List.of(
-            Param.flag("--relaxed-ordering", "plan the fences for relaxed-ordering keys"),
-            Param.flag("--adaptive-routing", "plan them for adaptive routing or DDP"),
-            Param.flag("--pcie-atomics", "plan them for PCIe atomics"));
-    private static final Param<String> FLAGS = Param.text(
-                    "--flags",
-                    "STEP=BYTE",
-                    "replace the planned flags of umr, transpose, write, fetchAdd or waitOnData")
-            .repeatable();
+    @Command(
+            name = "all-to-all",
+            description = "Run UCC's all-to-all with the planned fences, and time its phases",
+            help = """
+                    all-to-all
+                    all-to-all --ranks 4,16 --block-bytes 512 --adaptive-routing
+                    all-to-all --flags write=0x00""")
+    void allToAll(
+            CommandContext context,
+            @Option(description = Meanings.DEVICE) @Nullable String device,
+            @Option(description = "rank counts; 2,4,8 by default") long @Nullable [] ranks,
+            @Option(
+                            longName = "block-bytes",
+                            description = "bytes for each peer, in multiples of 64; 64,512,4096 by default")
+                    long @Nullable [] blockBytes,
+            @Option(description = "at each point; 16 by default") @Range(min = 1, max = 10_000) @Nullable
+                    Long iterations,
+            @Option(longName = "mmio-mode", description = Meanings.MMIO_MODE) @Nullable MmioMode mmioMode,
+            @Option(longName = "bf-copy-mode", description = Meanings.BF_COPY_MODE) @Nullable BfCopyMode bfCopyMode,
+            @Option(longName = "relaxed-ordering", description = "plan the fences for relaxed-ordering keys")
+                    boolean relaxedOrdering,
+            @Option(longName = "adaptive-routing", description = "plan them for adaptive routing or DDP")
+                    boolean adaptiveRouting,
+            @Option(longName = "pcie-atomics", description = "plan them for PCIe atomics") boolean pcieAtomics,
+            @Option(
+                            description =
+                                    "STEP=BYTE, in place of the planned flags of umr, transpose, write, fetchAdd or waitOnData; repeatable")
+                    String @Nullable [] flags) {
+        requireWithin("--ranks", ranks, 2, 32);
+        requireWithin("--block-bytes", blockBytes, 64, 8192);
+        ObjectNode request = new Fields()
+                .with("device", device)
+                .with("ranks", ranks)
+                .with("blockBytes", blockBytes)
+                .with("iterations", iterations)
+                .with("mmioMode", mmioMode)
+                .with("bfCopyMode", bfCopyMode)
+                .json();
+        request.set(
+                "conditions",
+                new Fields()
+                        .with("relaxedOrdering", relaxedOrdering)
+                        .with("adaptiveRouting", adaptiveRouting)
+                        .with("pcieAtomics", pcieAtomics)
+                        .json());
+        request.set("flags", stepFlags(flags == null ? List.of() : List.of(flags)));
+        RunCommands.start(Call.of(context), "all_to_all", request);
+    }
 
-    public static final Command ALL_TO_ALL = Group.RUNS
-            .command(
-                    "all-to-all",
-                    Stream.of(SWEEP, CONDITIONS, List.<Param<?>>of(FLAGS))
-                            .flatMap(List::stream)
-                            .toList())
-            .description("Run UCC's all-to-all with the planned fences, and time its phases")
-            .help(Group.examples(
-                    "all-to-all",
-                    "all-to-all --ranks 4,16 --block-bytes 512 --adaptive-routing",
-                    "all-to-all --flags write=0x00"))
-            .execute(Call.to(call -> RunCommands.start(call, "all_to_all", request(call))));
+    /** Bean Validation has no constraints on the elements of an array. */
+    private static void requireWithin(String option, long @Nullable [] values, long min, long max) {
+        for (long value : requireNonNullElse(values, new long[0])) {
+            if (value < min || value > max) {
+                throw Failure.usage(
+                        option + " cannot be " + value + ".", "It must be between " + min + " and " + max + ".");
+            }
+        }
+    }
 
-    private static ObjectNode request(Call call) {
-        ObjectNode request = call.fields(SWEEP);
-        request.set("conditions", call.fields(CONDITIONS));
-        ObjectNode flags = request.putObject("flags");
-        for (String typed : call.all(FLAGS)) {
+    private static ObjectNode stepFlags(List<String> given) {
+        ObjectNode flags = Json.MAPPER.createObjectNode();
+        for (String typed : given) {
             Matcher step = Pattern.compile("(\\w+)=(0[xX]\\p{XDigit}{1,2}|0|[1-9][0-9]{0,2})")
                     .matcher(typed);
             if (!step.matches()) {
@@ -70,7 +108,7 @@ public final class OrderingCommands {
             }
             flags.put(step.group(1), Integer.decode(step.group(2)));
         }
-        return request;
+        return flags;
     }
 
     static void showAllToAll(Output out, Run run) {
@@ -100,17 +138,14 @@ public final class OrderingCommands {
         out.table(table);
     }
 
-    private static final Param<Path> FILE =
-            Param.path("FILE", "a chain in YAML or JSON; - is standard input").required();
-
-    public static final Command FENCES = Group.RUNS
-            .command("fences", FILE)
-            .description("Give the weakest fences for a chain of WQEs, and check its flags")
-            .help("fences config/examples/all-to-all.yaml")
-            .execute(Call.to(OrderingCommands::fences));
-
-    private static void fences(Call call) {
-        Path file = call.require(FILE);
+    @Command(
+            name = "fences",
+            description = "Give the weakest fences for a chain of WQEs, and check its flags",
+            help = "fences config/examples/all-to-all.yaml")
+    void fences(
+            CommandContext context,
+            @Argument(index = 0, description = "a chain in YAML or JSON; - is standard input") @NotNull Path file) {
+        Call call = Call.of(context);
         ChainCheck check = check(call, file);
         Output out = call.out();
         out.json(check);

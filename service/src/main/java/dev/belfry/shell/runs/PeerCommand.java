@@ -18,15 +18,17 @@ import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Choices;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Interrupts;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.NotEmpty;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,55 +36,62 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.hibernate.validator.constraints.Range;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Carries the offers of a peer run between this node's service and another. Each is shown only its own token. */
+@CommandGroup(name = Groups.RUNS)
 public final class PeerCommand {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final long WAIT_SECONDS = 10;
 
-    private static final Param<String> URL = Param.text(
-                    "URL", "URL", "the other node's service, such as https://node2:9476")
-            .required();
-    private static final Param<Path> TOKEN_FILE = Param.path(
-                    "--peer-token-file", "a file that holds the other node's admin token")
-            .required();
-    private static final Param<Path> SETTINGS =
-            Param.path("--settings", "try these settings on this node, and publish nothing");
-    private static final Param<Boolean> EVERY_PAIR =
-            Param.flag("--every-pair", "connect each rail to every rail of the other node");
-    private static final Param<Transport> TRANSPORT =
-            Param.word("--transport", OfferRequest.TRANSPORTS, "only this transport");
-    private static final Param<Long> WAIT = Param.number(
-            "--wait", 1, OfferRequest.WAIT_SECONDS_MAX, "seconds of silence that fail a pair; 10 by default");
-
-    public static final Command PEER = Group.RUNS
-            .command("peer", URL, TOKEN_FILE, SETTINGS, EVERY_PAIR, Params.DEVICE, TRANSPORT, WAIT)
-            .description("Prove that this node and another reach each other, rail by rail")
-            .help(Group.examples(
-                    "peer https://node2:9476 --peer-token-file node2.token",
-                    "peer https://node2:9476 --peer-token-file node2.token --settings trial.yaml"))
-            .execute(Call.to(PeerCommand::peer));
-
-    private PeerCommand() {}
-
-    private static void peer(Call call) {
-        Endpoint other = Endpoint.of(call.require(URL), call.read(call.require(TOKEN_FILE)));
-        ObjectNode theirRequest = call.fields(List.of(TRANSPORT))
-                .put("waitSeconds", call.get(WAIT).orElse(WAIT_SECONDS));
-        ObjectNode ourRequest = theirRequest.deepCopy().setAll(call.fields(List.of(Params.DEVICE)));
-        call.get(SETTINGS).ifPresent(file -> {
+    @Command(name = "peer", description = "Prove that this node and another reach each other, rail by rail", help = """
+                    peer https://node2:9476 --peer-token-file node2.token
+                    peer https://node2:9476 --peer-token-file node2.token --settings trial.yaml""")
+    void peer(
+            CommandContext context,
+            @Argument(index = 0, description = "the other node's service, such as https://node2:9476") @NotEmpty
+                    String url,
+            @Option(
+                            longName = "peer-token-file",
+                            required = true,
+                            description = "a file that holds the other node's admin token")
+                    Path peerTokenFile,
+            @Option(description = "try these settings on this node, and publish nothing") @Nullable Path settings,
+            @Option(longName = "every-pair", description = "connect each rail to every rail of the other node")
+                    boolean everyPair,
+            @Option(description = Meanings.DEVICE) @Nullable String device,
+            @Option(description = Meanings.TRANSPORT) @Choices({"rc_mlx5", "dc_mlx5", "ud_mlx5"}) @Nullable
+                    Transport transport,
+            @Option(longName = "wait", defaultValue = "10", description = "seconds of silence that fail a pair")
+                    @Range(min = 1, max = OfferRequest.WAIT_SECONDS_MAX)
+                    long waitSeconds) {
+        Call call = Call.of(context);
+        Endpoint other = Endpoint.of(url, call.read(peerTokenFile));
+        ObjectNode theirRequest = new Fields()
+                .with("transport", transport)
+                .with("waitSeconds", waitSeconds)
+                .json();
+        ObjectNode ourRequest = new Fields()
+                .with("transport", transport)
+                .with("waitSeconds", waitSeconds)
+                .with("device", device)
+                .json();
+        if (settings != null) {
             try {
-                ourRequest.putPOJO("settings", SettingsPatch.readSettings(call.read(file)));
+                ourRequest.putPOJO("settings", SettingsPatch.readSettings(call.read(settings)));
             } catch (Refusal refusal) {
-                throw refusal.inFile(file.toString());
+                throw refusal.inFile(settings.toString());
             }
-        });
+        }
         Service ours = new Service(call.client(), false, ourRequest);
         Service theirs = new Service(new Client(other, call.env()), true, theirRequest);
-        PeerResult result = Interrupts.during(() -> exchange(call, ours, theirs));
+        PeerResult result = Interrupts.during(() -> exchange(call, ours, theirs, everyPair));
 
         Output out = call.out();
         out.json(result);
@@ -96,14 +105,14 @@ public final class PeerCommand {
         call.failIf(result.outcome() != Outcome.PASSED);
     }
 
-    private static PeerResult exchange(Call call, Service ours, Service theirs) {
+    private static PeerResult exchange(Call call, Service ours, Service theirs, boolean everyPair) {
         Output progress = call.out().errors();
         try {
             for (int round = 0, rounds = 1; round < rounds; round++) {
                 Offer ourOffer = ours.offer();
                 Offer theirOffer = theirs.offer();
                 String query = "";
-                if (call.has(EVERY_PAIR)) {
+                if (everyPair) {
                     rounds =
                             Math.max(ourOffer.rails().size(), theirOffer.rails().size());
                     query = "?round=" + round;

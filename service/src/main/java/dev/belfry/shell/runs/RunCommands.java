@@ -11,24 +11,32 @@ import dev.belfry.runs.Run;
 import dev.belfry.runs.probe.DeviceResult;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Interrupts;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
-import org.springframework.shell.core.command.Command;
+import org.hibernate.validator.constraints.Range;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Lists and cancels runs, and starts one for the command of each kind. */
+@CommandGroup(name = Groups.RUNS)
 public final class RunCommands {
     private static final int BAR_WIDTH = 30;
     private static final Duration POLL = Duration.ofMillis(100);
@@ -42,19 +50,19 @@ public final class RunCommands {
             "atomics", AtomicsCommand::show,
             "all_to_all", OrderingCommands::showAllToAll);
 
-    private static final Param<Long> ID = Param.number("ID", 1, Long.MAX_VALUE, "show this run and its result");
-
-    public static final Command RUNS = Group.RUNS
-            .command("runs", ID, Params.LIMIT, Params.BEFORE)
-            .description("List the runs, or show one")
-            .help(Group.examples("runs", "runs 12"))
-            .execute(Call.to(RunCommands::runs));
-
-    private static void runs(Call call) {
-        if (call.has(ID)) {
-            report(call.out(), call.client().get("/runs/" + call.require(ID)).echo(call.out(), Run.class));
+    @Command(name = "runs", description = "List the runs, or show one", help = """
+                    runs
+                    runs 12""")
+    void runs(
+            CommandContext context,
+            @Argument(index = 0, description = "show this run and its result") @Min(1) @Nullable Long id,
+            @Option(description = Meanings.LIMIT) @Range(min = 1, max = 200) @Nullable Long limit,
+            @Option(description = Meanings.BEFORE) @Min(1) @Nullable Long before) {
+        Call call = Call.of(context);
+        if (id != null) {
+            report(call.out(), call.client().get("/runs/" + id).echo(call.out(), Run.class));
         } else {
-            call.listPage("/runs", Run.class, RunCommands::table);
+            call.listPage("/runs", limit, before, Run.class, RunCommands::table);
         }
     }
 
@@ -76,17 +84,10 @@ public final class RunCommands {
         return table;
     }
 
-    private static final Param<Long> CANCELLED_ID =
-            Param.number("ID", 1, Long.MAX_VALUE, "the run").required();
-
-    public static final Command RUNS_CANCEL = Group.RUNS
-            .command("runs cancel", CANCELLED_ID)
-            .description("Cancel a run that has not ended")
-            .help("runs cancel 12")
-            .execute(Call.to(RunCommands::runsCancel));
-
-    private static void runsCancel(Call call) {
-        Run run = call.client().delete("/runs/" + call.require(CANCELLED_ID)).echo(call.out(), Run.class);
+    @Command(name = "runs cancel", description = "Cancel a run that has not ended", help = "runs cancel 12")
+    void runsCancel(CommandContext context, @Argument(index = 0, description = "the run") @NotNull @Min(1) Long id) {
+        Call call = Call.of(context);
+        Run run = call.client().delete("/runs/" + id).echo(call.out(), Run.class);
         call.out()
                 .line(
                         "Run " + run.id() + (run.state() == Run.State.FINISHED ? " had already ended: " : ": "),

@@ -10,10 +10,11 @@ import dev.belfry.runs.tuning.Estimate;
 import dev.belfry.runs.tuning.Objective;
 import dev.belfry.runs.tuning.Tuning;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Choices;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -24,26 +25,17 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleFunction;
-import java.util.stream.Stream;
-import org.springframework.shell.core.command.Command;
+import org.hibernate.validator.constraints.Range;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
+import tools.jackson.databind.node.ObjectNode;
 
+@CommandGroup(name = Groups.RUNS)
 public final class TuneCommand {
     private static final int PLOT_WIDTH = 24;
-    private static final List<Param<?>> TRIAL = List.of(
-            Params.DEVICE,
-            Param.word("--transport", Transport.PROBED, "only this transport"),
-            Param.word("--objective", Objective.class, "what to improve; latency by default"),
-            Param.number("--rounds", 12, 160, "samples of each pair of modes; 64 by default"),
-            Param.number("--messages", 1, 8192, "behind each sample"),
-            Param.number("--seed", 0, Integer.MAX_VALUE, "repeat the order of an earlier run"));
-    private static final Param<Path> OUTPUT =
-            Param.path("--output", "write the recommended settings here, if there are any");
-
-    public static final Command TUNE = Group.RUNS
-            .command("tune", Stream.concat(TRIAL.stream(), Stream.of(OUTPUT)).toList())
-            .description("Time every pair of modes, and recommend one that is clearly better")
-            .help(Group.examples("tune", "tune --objective rate --output tuned.yaml"))
-            .execute(Call.to(TuneCommand::tune));
 
     static void show(Output out, Run run) {
         Tuning tuning = RunCommands.result(run, Tuning.class);
@@ -65,12 +57,41 @@ public final class TuneCommand {
         }
     }
 
-    private static void tune(Call call) {
-        Run run = RunCommands.start(call, "tune", call.fields(TRIAL));
+    @Command(
+            name = "tune",
+            description = "Time every pair of modes, and recommend one that is clearly better",
+            help = """
+                    tune
+                    tune --objective rate --output tuned.yaml""")
+    void tune(
+            CommandContext context,
+            @Option(description = Meanings.DEVICE) @Nullable String device,
+            @Option(description = Meanings.TRANSPORT) @Choices({"rc_mlx5", "dc_mlx5", "ud_mlx5", "gga_mlx5"}) @Nullable
+                    Transport transport,
+            @Option(description = "what to improve; latency by default") @Nullable Objective objective,
+            @Option(description = "samples of each pair of modes; 64 by default") @Range(min = 12, max = 160) @Nullable
+                    Long rounds,
+            @Option(description = "behind each sample") @Range(min = 1, max = 8192) @Nullable Long messages,
+            @Option(description = "repeat the order of an earlier run")
+                    @Range(min = 0, max = Integer.MAX_VALUE)
+                    @Nullable
+                    Long seed,
+            @Option(longName = "output", description = "write the recommended settings here, if there are any")
+                    @Nullable
+                    Path file) {
+        Call call = Call.of(context);
+        ObjectNode request = new Fields()
+                .with("device", device)
+                .with("transport", transport)
+                .with("objective", objective)
+                .with("rounds", rounds)
+                .with("messages", messages)
+                .with("seed", seed)
+                .json();
+        Run run = RunCommands.start(call, "tune", request);
         Tuning.Recommendation recommendation = run.outcome() == Outcome.PASSED
                 ? RunCommands.result(run, Tuning.class).recommendation()
                 : null;
-        Path file = call.get(OUTPUT).orElse(null);
         if (recommendation == null) {
             if (file != null) {
                 call.out().line("There is nothing to apply, so " + file + " was not written.");

@@ -1,6 +1,5 @@
 package dev.belfry.shell.settings;
 
-import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.apply.Proof;
 import dev.belfry.common.findings.Code;
@@ -12,68 +11,43 @@ import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.tables.EffectiveTables;
 import dev.belfry.shell.tables.ProbeTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Units;
-import dev.belfry.store.revisions.Verify;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Sends an apply of any kind, and renders what it did or would do. */
 final class Applies {
-    static final Param<String> COMMENT = Param.text("--comment", "TEXT", "why, for the history");
-    static final Param<Verify> VERIFY = Param.word("--verify", Verify.class, "how much proof; quick by default")
-            .valued("LEVEL");
-    static final Param<ApplyRequest.DryRun> DRY_RUN = Param.word(
-                    "--dry-run", ApplyRequest.DryRun.class, "publish nothing, and stop after this step")
-            .valued("STEP");
-    static final Param<Long> IF_REVISION =
-            Param.number("--if-revision", 0, Long.MAX_VALUE, "refuse unless this revision is in force");
-
     private Applies() {}
 
-    /** A command's own parameters, then those of every apply. */
-    static List<Param<?>> params(Param<?>... own) {
-        return Stream.<Param<?>>concat(Stream.of(own), Stream.of(COMMENT, VERIFY, DRY_RUN, IF_REVISION))
-                .toList();
-    }
-
-    static ObjectNode query(Call call) {
-        return call.fields(List.of(COMMENT, VERIFY, DRY_RUN));
-    }
-
-    static void patch(Call call, ObjectNode patch) {
-        send(call, "PATCH", Client.route("/config", query(call)), patch, call.get(IF_REVISION));
+    static void patch(Call call, ObjectNode patch, ApplyOptions options) {
+        send(call, "PATCH", Client.route("/config", options.query()), patch, options.ifRevision());
     }
 
     /** Sends a file as it is, so that the service's findings name its lines. */
-    static void put(Call call, ObjectNode query) {
-        Path file = call.require(Params.SETTINGS_FILE);
+    static void put(Call call, Path file, ApplyOptions options) {
         byte[] settings = call.read(file);
         try {
-            send(call, "PUT", Client.route("/config", query), settings, call.get(IF_REVISION));
+            send(call, "PUT", Client.route("/config", options.query()), settings, options.ifRevision());
         } catch (Failure failure) {
             throw failure.inFile(file);
         }
     }
 
-    static void send(Call call, String method, String route, Object body, Optional<Long> ifRevision) {
+    static void send(Call call, String method, String route, Object body, @Nullable Long ifRevision) {
         ApplyResult result = request(call, method, route, body, ifRevision).echo(call.out(), ApplyResult.class);
         show(call.out(), result);
         call.failOn(result.findings());
     }
 
-    static Reply request(Call call, String method, String route, Object body, Optional<Long> ifRevision) {
-        Map<String, String> headers =
-                ifRevision.map(n -> Map.of("If-Match", "\"" + n + "\"")).orElse(Map.of());
+    static Reply request(Call call, String method, String route, Object body, @Nullable Long ifRevision) {
+        Map<String, String> headers = ifRevision == null ? Map.of() : Map.of("If-Match", "\"" + ifRevision + "\"");
         Client client = call.client();
         call.out().errors().overwrite("Checking...");
         try {

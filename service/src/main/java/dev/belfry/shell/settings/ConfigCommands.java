@@ -1,11 +1,15 @@
 package dev.belfry.shell.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.apply.Config;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.explain.LocalNode;
 import dev.belfry.model.effective.Effective;
+import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.lint.FileKind;
 import dev.belfry.model.lint.Imported;
 import dev.belfry.model.machine.UcxInstallation;
@@ -16,29 +20,42 @@ import dev.belfry.model.settings.Transport;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.tables.EffectiveTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
+import dev.belfry.store.revisions.Verify;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
+import java.nio.file.Path;
 import java.util.Map;
-import org.springframework.shell.core.command.Command;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The commands under {@code config} that take or give the settings as a whole. */
+@CommandGroup(name = Groups.SETTINGS)
 public final class ConfigCommands {
-    public static final Command CONFIG_SHOW = Group.SETTINGS
-            .command("config show", Params.THREAD_MODE)
-            .description("Show the settings in force, and what they resolve to")
-            .help(Group.examples("config show", "config show --thread-mode single"))
-            .execute(Call.to(ConfigCommands::configShow));
-
-    private static void configShow(Call call) {
+    @Command(name = "config show", description = "Show the settings in force, and what they resolve to", help = """
+                    config show
+                    config show --thread-mode single""")
+    void configShow(
+            CommandContext context,
+            @Option(longName = "thread-mode", description = Meanings.THREAD_MODE) @Nullable ThreadMode threadMode) {
+        Call call = Call.of(context);
         Output out = call.out();
         Reply stored = call.client().get("/config");
-        Reply resolved = call.client().get(Client.route("/config/effective", call.fields()));
+        Reply resolved = call.client()
+                .get(Client.route(
+                        "/config/effective",
+                        new Fields().with("threadMode", threadMode).json()));
         out.json(((ObjectNode) stored.json()).set("effective", resolved.json()));
 
         Config config = stored.as(Config.class);
@@ -54,44 +71,62 @@ public final class ConfigCommands {
         call.failOn(effective.findings());
     }
 
-    public static final Command CONFIG_PLAN = Group.SETTINGS
-            .command("config plan", Params.SETTINGS_FILE)
-            .description("Check a settings file, and show what it would change")
-            .help("config plan settings.yaml")
-            .execute(Call.to(call -> Applies.put(call, Applies.query(call).put("dryRun", "plan"))));
+    @Command(
+            name = "config plan",
+            description = "Check a settings file, and show what it would change",
+            help = "config plan settings.yaml")
+    void configPlan(
+            CommandContext context, @Argument(index = 0, description = Meanings.SETTINGS_FILE) @NotNull Path file) {
+        Applies.put(Call.of(context), file, new ApplyOptions(null, null, ApplyRequest.DryRun.PLAN, null));
+    }
 
-    public static final Command CONFIG_APPLY = Group.SETTINGS
-            .command("config apply", Applies.params(Params.SETTINGS_FILE))
-            .description("Prove and publish a settings file, in place of the settings")
-            .help(Group.examples(
-                    "config apply settings.yaml --comment 'bisecting the DC hang'",
-                    "config apply settings.yaml --verify full --dry-run probe"))
-            .execute(Call.to(call -> Applies.put(call, Applies.query(call))));
+    @Command(
+            name = "config apply",
+            description = "Prove and publish a settings file, in place of the settings",
+            help = """
+                    config apply settings.yaml --comment 'bisecting the DC hang'
+                    config apply settings.yaml --verify full --dry-run probe""")
+    void configApply(
+            CommandContext context,
+            @Argument(index = 0, description = Meanings.SETTINGS_FILE) @NotNull Path file,
+            @Option(description = Meanings.COMMENT) @Nullable String comment,
+            @Option(description = Meanings.VERIFY) @Nullable Verify verify,
+            @Option(longName = "dry-run", description = Meanings.DRY_RUN) ApplyRequest.@Nullable DryRun dryRun,
+            @Option(longName = "if-revision", description = Meanings.IF_REVISION) @Min(0) @Nullable Long ifRevision) {
+        Applies.put(Call.of(context), file, new ApplyOptions(comment, verify, dryRun, ifRevision));
+    }
 
-    private static final Param<Boolean> ALL_KEYS =
-            Param.flag("--all-keys", "take every UCX key, and not only the modes");
-    private static final Param<Boolean> APPLY =
-            Param.flag("--apply", "apply the settings, in place of showing the plan");
-    private static final Param<Boolean> PRINT = Param.flag("--print", "print only the settings, and ask no service");
-
-    public static final Command CONFIG_IMPORT = Group.SETTINGS
-            .command("config import", Applies.params(Params.UCX_FILE, Params.FILE_KIND, ALL_KEYS, APPLY, PRINT))
-            .description("Turn a ucx.conf or UCX variables into settings, and show the plan")
-            .help(Group.examples(
-                    "config import /etc/ucx/ucx.conf --all-keys",
-                    "config import job.sbatch --apply --comment 'as the jobs had it'"))
-            .execute(Call.to(ConfigCommands::configImport));
-
-    private static void configImport(Call call) {
-        if (call.has(APPLY) && call.has(PRINT)) {
+    @Command(
+            name = "config import",
+            description = "Turn a ucx.conf or UCX variables into settings, and show the plan",
+            help = """
+                    config import /etc/ucx/ucx.conf --all-keys
+                    config import job.sbatch --apply --comment 'as the jobs had it'""")
+    void configImport(
+            CommandContext context,
+            @Argument(
+                            index = 0,
+                            description =
+                                    "a ucx.conf, a job script or another file that lint reads; - is standard input")
+                    @NotNull
+                    Path file,
+            @Option(description = Meanings.FILE_KIND) @Nullable FileKind format,
+            @Option(longName = "all-keys", description = "take every UCX key, and not only the modes") boolean allKeys,
+            @Option(description = "apply the settings, in place of showing the plan") boolean apply,
+            @Option(description = "print only the settings, and ask no service") boolean print,
+            @Option(description = Meanings.COMMENT) @Nullable String comment,
+            @Option(description = Meanings.VERIFY) @Nullable Verify verify,
+            @Option(longName = "dry-run", description = Meanings.DRY_RUN) ApplyRequest.@Nullable DryRun dryRun,
+            @Option(longName = "if-revision", description = Meanings.IF_REVISION) @Min(0) @Nullable Long ifRevision) {
+        Call call = Call.of(context);
+        if (apply && print) {
             throw Failure.usage("--print asks no service, so it cannot apply.", "Give one of --print and --apply.");
         }
-        String name = call.require(Params.UCX_FILE).toString();
-        byte[] bytes = call.read(call.require(Params.UCX_FILE));
-        FileKind kind = call.get(Params.FILE_KIND).orElseGet(() -> FileKind.of(name, bytes));
-        UcxInstallation ucx =
-                kind == FileKind.CONF || call.has(ALL_KEYS) ? LocalNode.ucx(call.env()) : UcxInstallation.NONE;
-        Imported imported = call.has(ALL_KEYS)
+        String name = file.toString();
+        byte[] bytes = call.read(file);
+        FileKind kind = format != null ? format : FileKind.of(name, bytes);
+        UcxInstallation ucx = kind == FileKind.CONF || allKeys ? LocalNode.ucx(call.env()) : UcxInstallation.NONE;
+        Imported imported = allKeys
                 ? Imported.allKeys(name, bytes, kind, ucx.host(), ucx.dialect())
                 : Imported.from(name, bytes, kind, ucx.host());
 
@@ -101,24 +136,24 @@ public final class ConfigCommands {
         imported.leftOut()
                 .forEach(each -> out.line(Style.FAINT.of(
                         "# left out, line " + each.line() + ": " + each.name() + " (" + each.reason() + ")")));
-        if (call.has(PRINT)) {
+        if (print) {
             out.json(answer);
             out.errors().findings(imported.findings());
             return;
         }
-        if (!call.has(ALL_KEYS) && !imported.leftOut().isEmpty()) {
+        if (!allKeys && !imported.leftOut().isEmpty()) {
             out.line(Style.FAINT.of("# --all-keys takes UCX's other keys too"));
         }
         out.gap();
         out.findings(imported.findings());
-        ObjectNode query = Applies.query(call);
-        if (!call.has(APPLY) && !call.has(Applies.DRY_RUN)) {
+        ObjectNode query = new ApplyOptions(comment, verify, dryRun, ifRevision).query();
+        if (!apply && dryRun == null) {
             query.put("dryRun", "plan");
         }
         String route = Client.route("/config", query);
-        Reply reply = call.has(ALL_KEYS)
-                ? Applies.request(call, "PUT", route, imported.settings(), call.get(Applies.IF_REVISION))
-                : Applies.request(call, "PATCH", route, everyMode(imported.settings()), call.get(Applies.IF_REVISION));
+        Reply reply = allKeys
+                ? Applies.request(call, "PUT", route, imported.settings(), ifRevision)
+                : Applies.request(call, "PATCH", route, everyMode(imported.settings()), ifRevision);
         ApplyResult result = reply.as(ApplyResult.class);
         answer.withArray("findings")
                 .addAll(reply.json().withArray("findings").valueStream().toList());
@@ -142,17 +177,15 @@ public final class ConfigCommands {
         return patch;
     }
 
-    private static final Param<SettingsFormat> FORMAT = Param.word("--format", SettingsFormat.class, "yaml by default");
-
-    public static final Command CONFIG_EXPORT = Group.SETTINGS
-            .command("config export", FORMAT)
-            .description("Print the settings as a file")
-            .help(Group.examples("config export", "config export --format env"))
-            .execute(Call.to(ConfigCommands::configExport));
-
-    private static void configExport(Call call) {
+    @Command(name = "config export", description = "Print the settings as a file", help = """
+                    config export
+                    config export --format env""")
+    void configExport(
+            CommandContext context,
+            @Option(longName = "format", description = "yaml by default") @Nullable SettingsFormat asked) {
+        Call call = Call.of(context);
         SettingsFormat format =
-                call.get(FORMAT).orElse(call.out().isJson() ? SettingsFormat.JSON : SettingsFormat.YAML);
+                requireNonNullElse(asked, call.out().isJson() ? SettingsFormat.JSON : SettingsFormat.YAML);
         Reply file = call.client().get("/config/export?format=" + format.word());
         call.out().json(format == SettingsFormat.JSON ? file.json() : Map.of("text", file.text()));
         file.text().lines().forEach(call.out()::line);

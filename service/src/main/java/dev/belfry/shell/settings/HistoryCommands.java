@@ -2,6 +2,7 @@ package dev.belfry.shell.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.Config;
 import dev.belfry.apply.Proof;
 import dev.belfry.common.findings.Code;
@@ -11,40 +12,46 @@ import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Fields;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.tables.ProbeTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
 import dev.belfry.store.revisions.Revision;
+import dev.belfry.store.revisions.Verify;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
-import org.springframework.shell.core.command.Command;
+import org.hibernate.validator.constraints.Range;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reading earlier revisions, and going back to one. */
+@CommandGroup(name = Groups.SETTINGS)
 public final class HistoryCommands {
-    private static final Param<Long> REVISION =
-            Param.number("N", 0, Long.MAX_VALUE, "show this revision and its proof");
-
-    public static final Command HISTORY = Group.SETTINGS
-            .command("history", REVISION, Params.LIMIT, Params.BEFORE)
-            .description("List the revisions, or show one with its proof")
-            .help(Group.examples("history", "history 2"))
-            .execute(Call.to(HistoryCommands::history));
-
-    private static void history(Call call) {
-        if (call.has(REVISION)) {
-            show(
-                    call.out(),
-                    call.client().get("/revisions/" + call.require(REVISION)).echo(call.out(), Revision.class));
+    @Command(name = "history", description = "List the revisions, or show one with its proof", help = """
+                    history
+                    history 2""")
+    void history(
+            CommandContext context,
+            @Argument(index = 0, description = "show this revision and its proof") @Min(0) @Nullable Long revision,
+            @Option(description = Meanings.LIMIT) @Range(min = 1, max = 200) @Nullable Long limit,
+            @Option(description = Meanings.BEFORE) @Min(1) @Nullable Long before) {
+        Call call = Call.of(context);
+        if (revision != null) {
+            show(call.out(), call.client().get("/revisions/" + revision).echo(call.out(), Revision.class));
         } else {
-            call.listPage("/revisions", Revision.class, HistoryCommands::table);
+            call.listPage("/revisions", limit, before, Revision.class, HistoryCommands::table);
         }
     }
 
@@ -108,46 +115,44 @@ public final class HistoryCommands {
                 .collect(Collectors.joining(" "));
     }
 
-    private static final Param<Long> FROM =
-            Param.number("FROM", 0, Long.MAX_VALUE, "a revision").required();
-    private static final Param<Long> TO = Param.number("TO", 0, Long.MAX_VALUE, "another; by default the current");
-
-    public static final Command HISTORY_DIFF = Group.SETTINGS
-            .command("history diff", FROM, TO)
-            .description("Show what differs between two revisions")
-            .help("history diff 1 3")
-            .execute(Call.to(HistoryCommands::historyDiff));
-
     record Difference(long from, long to, List<Change> changes) {}
 
-    private static void historyDiff(Call call) {
+    @Command(name = "history diff", description = "Show what differs between two revisions", help = "history diff 1 3")
+    void historyDiff(
+            CommandContext context,
+            @Argument(index = 0, description = "a revision") @NotNull @Min(0) Long from,
+            @Argument(index = 1, description = "another; by default the current") @Min(0) @Nullable Long to) {
+        Call call = Call.of(context);
         Client client = call.client();
-        long last = call.get(TO)
-                .orElseGet(() -> client.get("/config").as(Config.class).revision());
-        Revision from = client.get("/revisions/" + call.require(FROM)).as(Revision.class);
-        Revision to = client.get("/revisions/" + last).as(Revision.class);
-        List<Change> changes = from.settings().changesTo(to.settings());
-        call.out().json(new Difference(from.revision(), to.revision(), changes));
+        long last = to != null ? to : client.get("/config").as(Config.class).revision();
+        Revision earlier = client.get("/revisions/" + from).as(Revision.class);
+        Revision later = client.get("/revisions/" + last).as(Revision.class);
+        List<Change> changes = earlier.settings().changesTo(later.settings());
+        call.out().json(new Difference(from, last, changes));
         call.out().diff(changes);
         if (changes.isEmpty()) {
-            call.out().line("Revisions " + from.revision() + " and " + to.revision() + " have the same settings.");
+            call.out().line("Revisions " + from + " and " + last + " have the same settings.");
         }
     }
 
-    private static final Param<Long> TARGET =
-            Param.number("N", 0, Long.MAX_VALUE, "the revision; by default the one before the current");
-    private static final Param<Boolean> FORCE =
-            Param.flag("--force", "in an emergency, skip the probe and any fleet policy");
-
-    public static final Command ROLLBACK = Group.SETTINGS
-            .command("rollback", Applies.params(TARGET, FORCE))
-            .description("Apply an earlier revision's settings again")
-            .help(Group.examples("rollback", "rollback 3 --force --comment 'the NIC is down'"))
-            .execute(Call.to(HistoryCommands::rollback));
-
-    private static void rollback(Call call) {
-        if (call.has(TARGET)) {
-            restore(call, call.require(TARGET), call.get(Applies.IF_REVISION));
+    @Command(name = "rollback", description = "Apply an earlier revision's settings again", help = """
+                    rollback
+                    rollback 3 --force --comment 'the NIC is down'""")
+    void rollback(
+            CommandContext context,
+            @Argument(index = 0, description = "which one; by default the one before the current") @Min(0) @Nullable
+                    Long revision,
+            @Option(description = "in an emergency, skip the probe and any fleet policy") boolean force,
+            @Option(description = Meanings.COMMENT) @Nullable String comment,
+            @Option(description = Meanings.VERIFY) @Nullable Verify verify,
+            @Option(longName = "dry-run", description = Meanings.DRY_RUN) ApplyRequest.@Nullable DryRun dryRun,
+            @Option(longName = "if-revision", description = Meanings.IF_REVISION) @Min(0) @Nullable Long ifRevision) {
+        Call call = Call.of(context);
+        ObjectNode query = new ApplyOptions(comment, verify, dryRun, ifRevision)
+                .query()
+                .setAll(new Fields().with("force", force).json());
+        if (revision != null) {
+            restore(call, revision, query, ifRevision);
             return;
         }
         Reply status = call.client().get("/status");
@@ -166,7 +171,7 @@ public final class HistoryCommands {
             warnIfUndoing(call, call.client().get("/revisions/" + current).as(Revision.class), target);
         }
         // "The one before" means nothing if another apply lands meanwhile.
-        restore(call, target, call.get(Applies.IF_REVISION).or(() -> Optional.of(current)));
+        restore(call, target, query, requireNonNullElse(ifRevision, current));
     }
 
     /** The revision before a rollback is the one that was rolled back, which whoever repeats the command seldom wants. */
@@ -193,8 +198,7 @@ public final class HistoryCommands {
                 .orElse(0);
     }
 
-    private static void restore(Call call, long revision, Optional<Long> ifRevision) {
-        ObjectNode query = Applies.query(call).setAll(call.fields(List.of(FORCE)));
+    private static void restore(Call call, long revision, ObjectNode query, @Nullable Long ifRevision) {
         Applies.send(call, "POST", Client.route("/revisions/" + revision + "/restore", query), new byte[0], ifRevision);
     }
 }

@@ -1,25 +1,54 @@
 package dev.belfry.shell.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.explain.keys.KeyEntry;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.UcxEntries;
+import dev.belfry.shell.command.Session;
 import dev.belfry.shell.exit.Failure;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.shell.core.command.completion.CompletionProposal;
+import org.springframework.shell.core.command.completion.CompletionProvider;
 
 /** What Tab offers for UCX's names and values, which is what {@code belfry keys} would list. */
-final class KeyCompletion {
-    private KeyCompletion() {}
+@Configuration(proxyBeanMethods = false)
+public class KeyCompletion {
+    @Bean
+    CompletionProvider keyNames(Session session) {
+        return offering(word -> names(word, session.env()));
+    }
 
-    static List<String> names(String word, Map<String, String> env) {
+    @Bean
+    CompletionProvider keysInSettings(Session session) {
+        return offering(word -> namesSet(word, session.env()));
+    }
+
+    @Bean
+    CompletionProvider keyAssignments(Session session) {
+        return offering(word -> assignments(word, session.env()));
+    }
+
+    /** No space goes after NAME=, since its value follows. */
+    private static CompletionProvider offering(Function<String, List<String>> words) {
+        return cursor -> words.apply(requireNonNullElse(cursor.currentWord(), "")).stream()
+                .map(word -> new CompletionProposal(word).complete(!word.endsWith("=")))
+                .toList();
+    }
+
+    private static List<String> names(String word, Map<String, String> env) {
         return startingWith(word, env).map(key -> asTyped(key, word)).toList();
     }
 
     /** The names that the settings hold. */
-    static List<String> namesSet(String word, Map<String, String> env) {
+    private static List<String> namesSet(String word, Map<String, String> env) {
         return startingWith(word, env)
                 .filter(key -> key.source().kind() == Effective.Source.Kind.NODE
                         && key.name().equals(key.source().variable())
@@ -29,7 +58,7 @@ final class KeyCompletion {
     }
 
     /** NAME= up to the equals sign, and after it the values that have names. */
-    static List<String> assignments(String word, Map<String, String> env) {
+    private static List<String> assignments(String word, Map<String, String> env) {
         int equals = word.indexOf('=');
         if (equals < 0) {
             return startingWith(word, env)

@@ -10,13 +10,13 @@ import dev.belfry.explain.keys.KeyEntry;
 import dev.belfry.explain.keys.KeyLookup;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.UcxEntries;
+import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.command.Call;
-import dev.belfry.shell.command.Group;
+import dev.belfry.shell.command.Groups;
+import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
-import dev.belfry.shell.parsing.Param;
-import dev.belfry.shell.parsing.Params;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -26,27 +26,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.command.annotation.Option;
 
 /** Looks UCX's keys up: in the service if there is one, and else as a job from this shell would have them. */
+@CommandGroup(name = Groups.SETTINGS)
 public final class KeysCommand {
     private static final int CELL_CHARS_MAX = 32;
 
-    private static final Param<String> PATTERN =
-            Param.text("PATTERN", "", "a name, a part of one, or a glob").completedBy(KeyCompletion::names);
-
-    public static final Command KEYS = Group.SETTINGS
-            .command("keys", PATTERN, Params.UCX_VERSION)
-            .description("Look UCX's keys up, with the value in force")
-            .help(Group.examples("keys TLS", "keys 'RC_*_TIMEOUT'", "keys RNDV --ucx-version 1.13"))
-            .execute(Call.to(KeysCommand::keys));
-
-    private KeysCommand() {}
-
-    private static void keys(Call call) {
-        String pattern = call.get(PATTERN).orElse("");
+    @Command(
+            name = "keys",
+            description = "Look UCX's keys up, with the value in force",
+            completionProvider = "keyNames",
+            help = """
+                    keys TLS
+                    keys 'RC_*_TIMEOUT'
+                    keys RNDV --ucx-version 1.13""")
+    void keys(
+            CommandContext context,
+            @Argument(index = 0, description = "a name, a part of one, or a glob") String pattern,
+            @Option(longName = "ucx-version", description = Meanings.UCX_VERSION) @Nullable UcxVersion ucxVersion) {
+        Call call = Call.of(context);
         Optional<KeyLookup> release =
-                call.get(Params.UCX_VERSION).map(version -> KeyLookup.inRelease(pattern, version));
+                Optional.ofNullable(ucxVersion).map(version -> KeyLookup.inRelease(pattern, version));
         Optional<KeyLookup> served = release.isPresent() ? Optional.empty() : fromService(pattern, call.env());
         KeyLookup found = release.or(() -> served).orElseGet(() -> fromThisShell(pattern, call.env()));
         Output out = call.out();

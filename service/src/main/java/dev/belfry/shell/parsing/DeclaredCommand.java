@@ -1,0 +1,135 @@
+package dev.belfry.shell.parsing;
+
+import dev.belfry.shell.command.Call;
+import dev.belfry.shell.command.Session;
+import dev.belfry.shell.exit.Exit;
+import dev.belfry.shell.exit.Failure;
+import jakarta.validation.ConstraintViolation;
+import jakarta.validation.Path.ParameterNode;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.shell.core.ParameterValidationException;
+import org.springframework.shell.core.command.AbstractCommand;
+import org.springframework.shell.core.command.CommandArgument;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.CommandOption;
+import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.core.command.ExitStatus;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Wraps the command that Spring Shell made of an annotated method, to add what Spring Shell lacks: an option that all
+ * commands share ({@code --json}), choices and repeated arguments in help, and failures that are printed as findings.
+ * Its {@code ExitStatusExceptionMapper} cannot print them, since it is not told the command's options or streams.
+ */
+public final class DeclaredCommand extends AbstractCommand {
+    private final AbstractCommand annotated;
+    private final Method method;
+    private final Session session;
+    private final List<Input> inputs;
+
+    public DeclaredCommand(AbstractCommand annotated, Method method, CommandRegistry registry, Session session) {
+        super(annotated.getName(), annotated.getDescription(), annotated.getGroup(), annotated.getHelp());
+        this.annotated = annotated;
+        this.method = method;
+        this.session = session;
+        inputs = Stream.of(method.getParameters())
+                .flatMap(parameter -> Input.of(parameter).stream())
+                .toList();
+        setAliases(annotated.getAliases());
+        setAvailabilityProvider(annotated.getAvailabilityProvider());
+        setOptions(describedOptions());
+        setArguments(arguments().stream().map(DeclaredCommand::describe).toList());
+        setCompletionProvider(new ValueCompletion(this, annotated.getCompletionProvider(), registry));
+    }
+
+    /** Its own options and arguments, in the order of their declaration. */
+    public List<Input> inputs() {
+        return inputs;
+    }
+
+    /** Such as {@code config plan [OPTION]... FILE}. */
+    public String usage() {
+        return getName() + " [OPTION]..."
+                + arguments().stream().map(input -> " " + input.name()).collect(Collectors.joining());
+    }
+
+    List<Input> options() {
+        return Stream.concat(inputs.stream().filter(Input::isOption), Stream.of(Input.JSON))
+                .toList();
+    }
+
+    List<Input> arguments() {
+        return inputs.stream().filter(input -> !input.isOption()).toList();
+    }
+
+    @Override
+    public ExitStatus doExecute(CommandContext context) {
+        int status = Call.run(session, context, this::invoke);
+        return status == Exit.OK ? ExitStatus.OK : new ExitStatus(status, "failed");
+    }
+
+    private void invoke(CommandContext context) {
+        try {
+            annotated.doExecute(context);
+        } catch (ParameterValidationException invalid) {
+            throw usage(invalid.getConstraintViolations().stream()
+                    .min(Comparator.comparing(DeclaredCommand::parameterIndex))
+                    .orElseThrow());
+        } catch (InvocationTargetException thrown) {
+            ReflectionUtils.handleInvocationTargetException(thrown);
+        } catch (Exception e) {
+            ReflectionUtils.rethrowRuntimeException(e);
+        }
+    }
+
+    private Failure usage(ConstraintViolation<?> violation) {
+        Input input =
+                Input.of(method.getParameters()[parameterIndex(violation)]).orElseThrow();
+        return violation.getInvalidValue() instanceof Number number
+                ? Failure.usage(input.name() + " cannot be " + number + ".", "It " + violation.getMessage() + ".")
+                : lacks(input);
+    }
+
+    Failure lacks(Input input) {
+        return Failure.usage(getName() + " needs " + input.name() + ".", "That is: " + input.description() + ".");
+    }
+
+    private static int parameterIndex(ConstraintViolation<?> violation) {
+        List<jakarta.validation.Path.Node> path = new ArrayList<>();
+        violation.getPropertyPath().forEach(path::add);
+        return path.get(1).as(ParameterNode.class).getParameterIndex();
+    }
+
+    private List<CommandOption> describedOptions() {
+        List<CommandOption> described = new ArrayList<>();
+        for (Input input : options()) {
+            CommandOption declared = annotated.getOptions().stream()
+                    .filter(option -> option.isOptionEqual(input.name()))
+                    .findFirst()
+                    .orElseGet(() -> new CommandOption(' ', "json", null, false, "", null, boolean.class));
+            described.add(new CommandOption(
+                    declared.shortName(),
+                    declared.longName(),
+                    input.description(),
+                    declared.required(),
+                    declared.defaultValue(),
+                    null,
+                    declared.type()));
+        }
+        return described;
+    }
+
+    private static CommandArgument describe(Input input) {
+        return CommandArgument.with()
+                .description(input.name() + ": " + input.description())
+                .defaultValue("")
+                .type(input.repeatable() ? input.type().arrayType() : input.type())
+                .build();
+    }
+}

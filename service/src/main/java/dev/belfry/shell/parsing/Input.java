@@ -1,0 +1,61 @@
+package dev.belfry.shell.parsing;
+
+import dev.belfry.common.text.LowerCaseEnum;
+import dev.belfry.shell.command.Choices;
+import dev.belfry.shell.command.Rest;
+import java.lang.reflect.Parameter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.springframework.shell.core.command.annotation.Argument;
+import org.springframework.shell.core.command.annotation.Option;
+
+/**
+ * One option or argument of a command's method.
+ *
+ * @param name as messages give it: {@code --limit}, or {@code FILE}
+ * @param type of one value
+ * @param repeatable whether the method takes an array of them
+ * @param choices the words that it accepts, or none if it takes any
+ */
+public record Input(String name, String meaning, Class<?> type, boolean repeatable, List<String> choices) {
+    static final Input JSON = new Input("--json", "print only JSON", boolean.class, false, List.of());
+
+    /** Empty for a parameter that users do not give, which is the command's context. */
+    static Optional<Input> of(Parameter parameter) {
+        Option option = parameter.getAnnotation(Option.class);
+        Argument argument = parameter.getAnnotation(Argument.class);
+        Rest rest = parameter.getAnnotation(Rest.class);
+        if (option != null) {
+            String name = option.longName().isEmpty() ? parameter.getName() : option.longName();
+            return Optional.of(of(parameter, "--" + name, option.description()));
+        } else if (argument != null) {
+            return Optional.of(of(parameter, parameter.getName().toUpperCase(Locale.ROOT), argument.description()));
+        }
+        return rest == null ? Optional.empty() : Optional.of(of(parameter, rest.name(), rest.description()));
+    }
+
+    private static Input of(Parameter parameter, String name, String meaning) {
+        boolean array = parameter.getType().isArray();
+        Class<?> type = array ? parameter.getType().getComponentType() : parameter.getType();
+        Choices some = parameter.getAnnotation(Choices.class);
+        List<String> choices = some != null
+                ? List.of(some.value())
+                : type.isEnum() ? LowerCaseEnum.all(type.asSubclass(LowerCaseEnum.class)) : List.of();
+        return new Input(name, meaning, type, array, choices);
+    }
+
+    boolean isOption() {
+        return name.startsWith("--") && !followsDashes();
+    }
+
+    /** Whether it is a {@link Rest} that takes only the words after {@code --}. */
+    boolean followsDashes() {
+        return name.startsWith("-- ");
+    }
+
+    /** Its meaning with its choices, which Spring Shell's help does not list. */
+    public String description() {
+        return meaning + (choices.isEmpty() ? "" : " (" + String.join(", ", choices) + ")");
+    }
+}
