@@ -41,9 +41,9 @@ class ApplyTest {
                 .asLong();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"bf_post", "bf_post_mt"})
-    void anApplyProbesEachTransportInThatModeThenPublishesAndRecords(String mode) {
+    @Test
+    void anApplyProbesEachTransportInThatModeThenPublishesAndRecords() {
+        String mode = "bf_post_mt";
         JsonNode result = api.withHeader("X-Belfry-User", "J%C3%B6rg")
                 .put("config?comment=why%0Anot", "mmioMode: " + mode)
                 .ok();
@@ -73,11 +73,11 @@ class ApplyTest {
 
     @Test
     void equalSettingsAreProbedOnlyForProofThatTheyLack() {
-        api.put("config?verify=none", "mmioMode: bf_post").ok();
+        api.put("config?verify=none", "mmioMode: bf_post_mt").ok();
         assertThat(api.get("status").ok().get("verified").asBoolean()).isFalse();
 
         assertThat(Stream.of("quick", "quick", "full", "full", "quick")
-                        .map(verify -> api.put("config?verify=" + verify, "mmioMode: bf_post")
+                        .map(verify -> api.put("config?verify=" + verify, "mmioMode: bf_post_mt")
                                 .ok())
                         .map(result ->
                                 result.get("changed") + " " + passed(result).size()))
@@ -138,6 +138,17 @@ class ApplyTest {
             """)
     void badInputChangesNothing(String path, String body, int status, String code) {
         api.put(path, body).refused(status, code);
+        assertUntouched();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mmioMode: bf_post", "transports: {rc_mlx5: {mmioMode: bf_post}}"})
+    void bfPostIsRefusedUnlessTheSiteHasDeclaredOneThread(String settings) {
+        assertThat(api.put("config?verify=none", settings)
+                        .refused(422, "thread_unsafe")
+                        .get("fix")
+                        .asString())
+                .contains("bf_post_mt", "belfry.thread-mode=single");
         assertUntouched();
     }
 

@@ -50,7 +50,7 @@ class FaultyNodeTest {
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> api.get(run).ok().get("progress").asDouble() > 0);
             List<FutureTask<ApplyResult>> applies = new ArrayList<>();
-            for (String settings : List.of("mmioMode: bf_post", "mmioMode: auto")) {
+            for (String settings : List.of("bfCopyMode: generic", "mmioMode: auto")) {
                 applies.add(new FutureTask<>(() ->
                         service.bean(Applier.class).apply(ApplyRequest.of(Nodes.settings(settings), "admin", null))));
                 Thread thread = new Thread(applies.get(applies.size() - 1));

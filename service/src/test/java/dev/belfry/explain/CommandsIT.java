@@ -208,12 +208,16 @@ class CommandsIT {
             Command.Result refused =
                     plain.belfry("config", "import", line, "--apply").run();
 
-            assertThat(refused.err()).contains("st64b_unsupported");
+            assertThat(refused.err()).contains("st64b_unsupported", "thread_unsafe");
             assertThat(refused.status()).isEqualTo(1);
         }
         Tools.require(Tools.DIST.resolve("libexec/aarch64"));
         try (ServiceProcess ls64 = ServiceProcess.start(
-                Tools.DIST, directory.resolve("ls64"), "--simulate=ls64", "--belfry.agent.handshake-timeout=60s")) {
+                Tools.DIST,
+                directory.resolve("ls64"),
+                "--simulate=ls64",
+                "--belfry.thread-mode=single",
+                "--belfry.agent.handshake-timeout=60s")) {
             JsonNode applied = Json.MAPPER.readTree(ls64.belfry("config", "import", line, "--apply", "--json")
                     .run()
                     .ok());

@@ -147,7 +147,7 @@ class ExplainTest {
     @Test
     void settingsAndThePublishedFileGetOneVerdict() {
         Settings settings =
-                Nodes.settings("{mmioMode: bf_post, bfCopyMode: st64b, transports: {dc_mlx5: {mmioMode: db}}}");
+                Nodes.settings("{mmioMode: bf_post_mt, bfCopyMode: st64b, transports: {dc_mlx5: {mmioMode: db}}}");
         ConfFile published = new ConfFile("ucx.conf", ManagedBlock.with(new byte[0], settings));
 
         Effective planned = new Resolver(settings, NODE, ThreadMode.ANY).effective();

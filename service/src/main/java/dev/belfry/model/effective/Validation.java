@@ -149,7 +149,9 @@ final class Validation {
         if (mode == MmioMode.BF_POST) {
             String message =
                     line.label() + ": bf_post does not flush, so threads that take turns can corrupt messages.";
-            add(line, new Finding(Code.THREAD_UNSAFE, severity, message, "Use bf_post_mt" + orSingle, line.where()));
+            // One job's owner knows its threads. Settings for a whole node reach jobs that nobody has vouched for.
+            Severity level = job ? severity : Severity.ERROR;
+            add(line, new Finding(Code.THREAD_UNSAFE, level, message, "Use bf_post_mt" + orSingle, line.where()));
             return;
         }
         for (Device device : resolver.node().devices()) {

@@ -108,7 +108,7 @@ class PlaybookTest {
     @Order(4)
     void aFailedProofStopsItsWaveAndTheChangedNodesCanBePutBack() throws IOException {
         FIRST.admin()
-                .put("config", "{mmioMode: bf_post, ucx: {UCX_MEMTYPE_CACHE: no}}")
+                .put("config", "{mmioMode: auto, ucx: {UCX_MEMTYPE_CACHE: no}}")
                 .ok();
         Command.Result stopped = rollOut(
                 "mmioMode: bf_post_mt",
@@ -118,9 +118,9 @@ class PlaybookTest {
                 .containsPattern("fatal: \\[node1].*doorbell_lost")
                 .contains("Skipped the witness, since belfry_witness is off", "node0 went from revision 1 to 2");
         assertThat(FIRST.admin().get("revisions").ok().get("items").findValuesAsString("mmioMode"))
-                .containsExactly("bf_post", "bf_post_mt", "bf_post");
-        assertThat(directory.resolve("desired0.yaml")).hasContent("mmioMode: bf_post\nucx:\n  UCX_MEMTYPE_CACHE: 'no'");
-        assertThat(modes()).as("the third node shares the faulty one's wave").containsExactly("bf_post", "", "");
+                .containsExactly("auto", "bf_post_mt", "auto");
+        assertThat(directory.resolve("desired0.yaml")).hasContent("mmioMode: auto\nucx:\n  UCX_MEMTYPE_CACHE: 'no'");
+        assertThat(modes()).as("the third node shares the faulty one's wave").containsExactly("auto", "", "");
         assertThat(directory.resolve("desired2.yaml")).doesNotExist();
     }
 
@@ -165,7 +165,7 @@ class PlaybookTest {
         assertThat(first.out())
                 .containsPattern("fatal: \\[gone].*was not put back")
                 .containsPattern("fatal: \\[node1].*Revision 2 came after to-db");
-        assertThat(modes()).containsExactly("bf_post", "db", "");
+        assertThat(modes()).containsExactly("auto", "db", "");
         assertThat(directory.resolve("desired2.yaml")).hasContent("{}");
 
         String second = play(
@@ -173,7 +173,7 @@ class PlaybookTest {
                         Map.of("belfry_rollout", "to-db", "belfry_hosts", "node0,node1", "belfry_overwrite", true))
                 .ok();
         assertThat(second).containsPattern("node0 .*changed=0");
-        assertThat(modes()).containsExactly("bf_post", "", "");
+        assertThat(modes()).containsExactly("auto", "", "");
         assertThat(FAULTY.admin().get("revisions/3").ok().path("forced").asBoolean())
                 .as("no settings at all means BlueFlame, which this node cannot prove")
                 .isTrue();

@@ -106,7 +106,7 @@ abstract class OutageSteps {
         label("node-b", "pool=good");
         cluster.kubectl("delete", "tp", "good").ok();
         eventually(() -> PODS.get("node-b").exec(SERVICE, "belfry", "devices").ok());
-        policy("cut", "nodeSelector: {pool: good}, settings: {mmioMode: bf_post}, soakSeconds: 0")
+        policy("cut", "nodeSelector: {pool: good}, settings: {mmioMode: bf_post_mt}, soakSeconds: 0")
                 .ok();
 
         assertThat(awaitPhase("cut", "Stopped").path("message").asString())

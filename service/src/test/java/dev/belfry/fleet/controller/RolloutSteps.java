@@ -199,7 +199,7 @@ abstract class RolloutSteps {
         cluster.kubectl("delete", "tp", "all").ok();
         awaitState("node-a", "Unmanaged");
 
-        api("node-a").patch("config", "mmioMode: bf_post").ok();
+        api("node-a").patch("config", "ucx: {UCX_MEMTYPE_CACHE: n}").ok();
     }
 
     @Test

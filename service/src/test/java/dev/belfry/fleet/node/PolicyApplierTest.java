@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A node's side of a rollout, on a real service whose agent the test can swap for a faulty one. */
 class PolicyApplierTest {
     private static final Settings DB = SettingsPatch.readSettings("mmioMode: db".getBytes(UTF_8));
-    private static final Settings EARLIER = SettingsPatch.readSettings("mmioMode: bf_post".getBytes(UTF_8));
+    private static final Settings EARLIER = SettingsPatch.readSettings("mmioMode: auto".getBytes(UTF_8));
 
     @TempDir
     static Path directory;
@@ -63,7 +63,7 @@ class PolicyApplierTest {
     @BeforeEach
     void beginHealthy() throws IOException {
         runAgent();
-        service.admin().put("config", "mmioMode: bf_post").ok();
+        service.admin().put("config", "mmioMode: auto").ok();
         Files.deleteIfExists(directory.resolve("fleet.json"));
         witnessWaitSeconds = 30;
         restart();

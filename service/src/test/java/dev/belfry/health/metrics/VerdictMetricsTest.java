@@ -91,7 +91,7 @@ class VerdictMetricsTest {
     @Test
     void aFaultNamesItsDeviceAndTheRunbooksRemedyBeatsAnOverride() throws IOException {
         service.admin()
-                .patch("config?verify=none", "transports: {dc_mlx5: {mmioMode: bf_post}}")
+                .patch("config?verify=none", "transports: {dc_mlx5: {mmioMode: bf_post_mt}}")
                 .ok();
         assertThat(Cli.of(service).type("probe --transport dc_mlx5").status()).isOne();
         // Drift is an error too, and no cause of the failure.

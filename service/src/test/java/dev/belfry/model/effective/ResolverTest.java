@@ -3,9 +3,14 @@ package dev.belfry.model.effective;
 import static dev.belfry.testing.Nodes.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belfry.common.findings.Finding;
+import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.settings.Settings;
+import dev.belfry.testing.Api;
 import dev.belfry.testing.Nodes;
+import dev.belfry.testing.Tools;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -44,6 +49,22 @@ class ResolverTest {
         JsonNode effective = effective("mmioMode: " + recorded.get("configured").asString(), node, threads);
         assertThat(effective.at("/transports/ud_mlx5/mmioMode/resolved").findValuesAsString("value"))
                 .containsExactly(recorded.get("expect").asString());
+    }
+
+    @Test
+    void theShippedPairingOfBfPostWithSt64bNeedsOnlyLs64AndOneThread() {
+        Settings pairing = Nodes.settings(Api.read(Tools.CHECKOUT.resolve("config/settings/bf-post-st64b.yaml")));
+        Node vera = Nodes.of(Nodes.VERA, 256, true);
+
+        assertThat(new Resolver(pairing, vera, ThreadMode.SINGLE).findings()).noneMatch(ResolverTest::isError);
+        assertThat(new Resolver(pairing, vera, ThreadMode.ANY).findings())
+                .filteredOn(ResolverTest::isError)
+                .extracting(Finding::code)
+                .containsExactly("thread_unsafe");
+    }
+
+    private static boolean isError(Finding finding) {
+        return finding.severity() == Severity.ERROR;
     }
 
     @ParameterizedTest
@@ -95,7 +116,7 @@ class ResolverTest {
             blueflame_unavailable | transports: {ud_mlx5: {mmioMode: bf_post}}  | false | SINGLE     | error
             blueflame_unavailable | mmioMode: auto                              | false | ANY        |
             blueflame_unavailable | mmioMode: bf_post                           | true  | ANY        |
-            thread_unsafe         | mmioMode: bf_post                           | true  | ANY        | warning
+            thread_unsafe         | mmioMode: bf_post                           | true  | ANY        | error
             thread_unsafe         | mmioMode: bf_post                           | true  | SERIALIZED | error
             thread_unsafe         | mmioMode: bf_post                           | true  | SINGLE     |
             thread_unsafe         | mmioMode: db                                | true  | MULTI      |

@@ -32,7 +32,7 @@ class RealTrafficTest {
     @BeforeAll
     static void start() throws IOException {
         Files.writeString(home.resolve("ucx.conf"), "UCX_IB_MMIO_MODE=db\n");
-        SERVICE.start("--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info"));
+        SERVICE.start("--belfry.thread-mode=single", "--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info"));
     }
 
     @AfterAll
