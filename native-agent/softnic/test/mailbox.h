@@ -8,7 +8,7 @@
 /* A field of a section, as a field of the whole command. */
 #define IN(section, field) ((unsigned)((section) & ~0xffff) + (field))
 
-/* The syndromes, as docs/reference/software-nic.md lists them. */
+/* The syndromes, as docs/contributing/software-nic.md lists them. */
 enum {
     BAD_OPCODE = 1,
     BAD_LENGTH,

@@ -1,4 +1,4 @@
-/** The native agent: its protocol (docs/reference/agent-protocol.md), and the supervision of its process. */
+/** The native agent: its protocol (docs/contributing/agent-protocol.md), and the supervision of its process. */
 @NullMarked
 package dev.belfry.node.agent;
 
