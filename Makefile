@@ -60,6 +60,7 @@ lint:
 	clang-format --dry-run --Werror service/src/test/c/*.c
 	clang-tidy --quiet service/src/test/c/*.c -- -D_GNU_SOURCE
 	git grep -lE '^#!(/usr/bin/env |/bin/)(ba)?sh' -- ':!*.java' ':!*.md' | xargs shellcheck --external-sources
+	flake8 --max-line-length 120 config/ansible
 
 fuzz:
 	@scripts/setup build fuzz

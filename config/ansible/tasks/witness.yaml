@@ -1,27 +1,15 @@
-# Gives each node that still needs one a witness, and has them connect in turns. Within a turn a witness uses about half
-# of its 8 offers at most, and every host has a fork of its own, so that the two ends of a pair connect moments apart.
+# Has each node of the wave that still needs a witness meet one. A witness that made no offer is not asked again.
 - name: Choose the witnesses
   vars:
-    wave: "{{ ansible_play_batch | map('extract', hostvars) | selectattr('needs_witness') | map(attribute='inventory_hostname') | list }}"
-    lost: "{{ ansible_play_batch | map('extract', hostvars) | map(attribute='lost_witness', default='') | list }}"
-    usable: "{{ ansible_play_hosts_all | reject('in', unreachable_hosts + lost) | list }}"
-    changed: "{{ usable | map('extract', hostvars) | selectattr('digest', 'eq', proof.json.settingsDigest) | map(attribute='inventory_hostname') | list }}"
-    outside: "{{ usable | difference(changed) | difference(ansible_play_batch) | sort(reverse=true) }}"
-    # A first wave that holds every node has only its own nodes to ask, which have published nothing yet.
-    neighbours: "{{ usable[1:] + usable[:1] }}"
+    wave: "{{ ansible_play_batch | map('extract', hostvars) | list }}"
+    differing: "{{ wave | selectattr('proof.differs') | list }}"
+    lost: "{{ differing | selectattr('meeting', 'defined') | map(attribute='meeting') | rejectattr('offered') | list }}"
+    waiting: "{{ lost | map(attribute='node') | list if again else differing | map(attribute='inventory_hostname') | list }}"
+    usable: "{{ ansible_play_hosts_all | reject('in', unreachable_hosts + lost | map(attribute='witness') | list) | list }}"
   ansible.builtin.set_fact:
-    waiting: "{{ wave }}"
-    witnesses: "{{ (outside or changed or neighbours)[:ansible_play_batch | length] }}"
+    pairs: "{{ waiting | belfry_witnesses(ansible_play_batch, usable, had_them + changed_hosts, ansible_forks) }}"
   run_once: true
 
-- name: Connect to them
+- ansible.builtin.import_tasks: meet.yaml
   vars:
-    others: "{{ witnesses | reject('eq', inventory_hostname) | list }}"
-    place: "{{ waiting.index(inventory_hostname) }}"
-    chosen: "{{ witnesses[place | int % witnesses | length] }}"
-    witness: "{{ others[0] if chosen == inventory_hostname else chosen }}"
-  ansible.builtin.include_tasks: exchange.yaml
-  # Ansible runs the hosts that share an item together, and one item after another.
-  loop: "{{ [place | int // [4 * witnesses | length, ansible_forks, 20] | min] if needs_witness and others else [] }}"
-  loop_control:
-    loop_var: turn
+    candidate: "{{ proof.settings }}"

@@ -355,6 +355,7 @@ GET /api/v1/status:
       author: admin
       verified: true
       file: /var/lib/belfry/ucx/ucx.conf
+      siteKeys: {UCX_RNDV_THRESH: '8192'}
       drifted: false
       verdict:
         outcome: passed

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,10 +41,13 @@ public final class Command {
 
     /** Collections among the words are spliced in. */
     public static Command of(Object... words) {
-        return new Command(Stream.of(words)
-                .flatMap(word -> word instanceof Collection<?> many ? many.stream() : Stream.of(word))
-                .map(String::valueOf)
-                .toList());
+        return new Command(spliced(Arrays.asList(words)).toList());
+    }
+
+    private static Stream<String> spliced(Object word) {
+        return word instanceof Collection<?> many
+                ? many.stream().flatMap(Command::spliced)
+                : Stream.of(String.valueOf(word));
     }
 
     public Command env(String name, Object value) {

@@ -8,6 +8,7 @@ import dev.belfry.model.settings.Settings;
 import dev.belfry.store.standing.StandingFindings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param appliedAt null at revision 0
  * @param file the published ucx.conf
+ * @param siteKeys what the site's own lines set, in the files that every job reads
  * @param node as last seen; null if its agent has never answered
  * @param findings all the standing findings, errors first
  * @param standing the same findings, by what found them and since when
@@ -28,6 +30,7 @@ public record Status(
         @Nullable String author,
         boolean verified,
         String file,
+        Map<String, String> siteKeys,
         boolean drifted,
         Verdict verdict,
         AgentStatus agent,

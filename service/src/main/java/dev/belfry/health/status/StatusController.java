@@ -3,8 +3,10 @@ package dev.belfry.health.status;
 import dev.belfry.apply.ProvedNode;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.node.agent.Agent;
 import dev.belfry.node.platform.Platform;
+import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revision;
 import dev.belfry.store.revisions.Revisions;
@@ -24,6 +26,7 @@ class StatusController {
     private final PublishedFiles files;
     private final Simulation simulation;
     private final Verdicts verdicts;
+    private final Resolvers resolvers;
 
     StatusController(
             StandingFindings standing,
@@ -33,7 +36,8 @@ class StatusController {
             Agent agent,
             PublishedFiles files,
             Simulation simulation,
-            Verdicts verdicts) {
+            Verdicts verdicts,
+            Resolvers resolvers) {
         this.standing = standing;
         this.revisions = revisions;
         this.proved = proved;
@@ -42,6 +46,7 @@ class StatusController {
         this.files = files;
         this.simulation = simulation;
         this.verdicts = verdicts;
+        this.resolvers = resolvers;
     }
 
     @Operation(summary = "The revision in force, the node and its standing findings, without waiting for the agent")
@@ -49,6 +54,7 @@ class StatusController {
     Status status() {
         Revision current = revisions.current();
         Node node = platform.lastRead().orElse(null);
+        UcxInstallation ucx = node == null ? UcxInstallation.NONE : node.ucx();
         return new Status(
                 simulation.enabled() || (node != null && node.simulated()),
                 current.revision(),
@@ -58,6 +64,7 @@ class StatusController {
                 current.author(),
                 proved.verified(current),
                 files.conf().toString(),
+                resolvers.files(ucx).siteKeys(ucx),
                 standing.drifted(),
                 verdicts.latest(),
                 agent.status(),

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,13 @@ public record NodeFiles(List<ConfFile> before, @Nullable ConfFile published, Lis
         assignments.addAll(UcxConfig.assignments(settings.variables(), Assignment.Origin.SETTINGS));
         after.forEach(file -> assignments.addAll(file.assignments(version, ucx.host())));
         return new UcxConfig(ucx.dialect(), assignments);
+    }
+
+    /** The value that the site's own lines give each name, whatever the managed block then makes of it. */
+    public Map<String, String> siteKeys(UcxInstallation ucx) {
+        Map<String, String> values = new TreeMap<>();
+        publishing(Settings.NONE, ucx).assignments().forEach(line -> values.put(line.name(), line.value()));
+        return values;
     }
 
     /** With the line numbers that they have now, since taking the block out moves the lines after it. */

@@ -12,14 +12,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/**
- * What should be the same on every node of a fleet, as text by name. It reads a status as a tree, because a fleet in
- * the middle of an upgrade has older and newer releases than this one.
- */
+/** What should be the same on every node of a fleet, as text by name. */
 public final class Facts {
     /** The one fact of a node that the survey could not ask. */
     static final String STATUS = "status";
@@ -36,20 +35,29 @@ public final class Facts {
         JsonNode status = parse(text);
         if (status.has("unanswered")) {
             return Map.of(STATUS, "unanswered");
-        } else if (!status.has("settingsDigest") || !status.path("settings").isObject()) {
-            throw Refusal.of(Code.BAD_VALUE, "This is not a node's status.", SAVE_ONE);
+        } else if (!Stream.of("settings", "siteKeys", "verdict", "agent")
+                .allMatch(part -> status.path(part).isObject())) {
+            throw Refusal.of(Code.BAD_VALUE, "This is not the status of a node that runs this release.", SAVE_ONE);
         }
         Map<String, String> facts = new LinkedHashMap<>();
         flatten("settings", status.path("settings"), facts);
+        flatten("site", status.path("siteKeys"), facts);
         boolean stale = status.at("/verdict/stale").asBoolean(false);
         facts.put(VERDICT, text(status.at("/verdict/outcome")) + (stale ? ", stale" : ""));
         facts.put("drifted", text(status.path("drifted")));
         facts.put("agent", text(status.at("/agent/state")));
         facts.put("simulated", text(status.path("simulated")));
         JsonNode node = status.path("node");
+        if (!node.isObject()) {
+            facts.put("rails", "never seen");
+            return facts;
+        }
+        JsonNode devices = node.path("devices");
         facts.put("ucx", node.at("/ucx/path").isNull() ? "none" : text(node.at("/ucx/version")));
-        facts.put("firmware", node.isObject() ? firmware(node.path("devices")) : UNKNOWN);
-        facts.put("rails", node.isObject() ? rails(node.path("devices")) : UNKNOWN);
+        facts.put("firmware", firmware(devices));
+        facts.put("rails", describe(portsBy(devices, Facts::state)));
+        facts.put("rate", commonOrEach(portsBy(devices, Facts::rate)));
+        facts.put("partitions", commonOrEach(portsBy(devices, Facts::partitions)));
         return facts;
     }
 
@@ -79,21 +87,51 @@ public final class Facts {
         devices.forEach(device -> byVersion
                 .computeIfAbsent(text(device.path("firmware")), version -> new ArrayList<>())
                 .add(text(device.path("name"))));
-        return byVersion.size() == 1 ? byVersion.keySet().iterator().next() : describe(byVersion);
+        return commonOrEach(byVersion);
     }
 
-    /** Such as {@code mlx5_[0-2]:1 active infiniband mtu 4096; mlx5_3:1 down infiniband}. */
-    private static String rails(JsonNode devices) {
-        Map<String, List<String>> byState = new TreeMap<>();
+    /** The ports' names by what {@code fact} says of them. A port of which it says nothing is left out. */
+    private static Map<String, List<String>> portsBy(JsonNode devices, Function<JsonNode, String> fact) {
+        Map<String, List<String>> ports = new TreeMap<>();
         for (JsonNode device : devices) {
             for (JsonNode port : device.path("ports")) {
-                String state = text(port.path("state"));
-                String mtu = state.equals("active") ? " mtu " + text(port.path("mtu")) : "";
-                byState.computeIfAbsent(state + " " + text(port.path("linkLayer")) + mtu, key -> new ArrayList<>())
+                ports.computeIfAbsent(fact.apply(port), value -> new ArrayList<>())
                         .add(text(device.path("name")) + ":" + text(port.path("number")));
             }
         }
-        return describe(byState);
+        ports.remove("");
+        return ports;
+    }
+
+    /** Such as {@code active infiniband mtu 4096}. */
+    private static String state(JsonNode port) {
+        return text(port.path("state")) + " " + text(port.path("linkLayer"))
+                + (active(port) ? " mtu " + text(port.path("mtu")) : "");
+    }
+
+    private static String rate(JsonNode port) {
+        return active(port) ? text(port.path("rate")) : "";
+    }
+
+    /** Such as {@code 0x7fff limited, 0x0001}, in the table's order, since UCX takes the first that it can use. */
+    private static String partitions(JsonNode port) {
+        return !active(port)
+                ? ""
+                : port.path("pkeys")
+                        .valueStream()
+                        .map(entry -> "0x%04x%s"
+                                .formatted(
+                                        entry.path("pkey").asInt(0),
+                                        entry.path("fullMember").asBoolean(true) ? "" : " limited"))
+                        .collect(Collectors.joining(", "));
+    }
+
+    private static boolean active(JsonNode port) {
+        return text(port.path("state")).equals("active");
+    }
+
+    private static String commonOrEach(Map<String, List<String>> namesByValue) {
+        return namesByValue.size() == 1 ? namesByValue.keySet().iterator().next() : describe(namesByValue);
     }
 
     private static String describe(Map<String, List<String>> namesByValue) {

@@ -18,12 +18,14 @@ import tools.jackson.databind.JsonNode;
 class CompareTest {
     private static final String STATUS = """
             {"simulated": false, "revision": 7, "settingsDigest": "0", "settings": {"mmioMode": "db"}, "drifted": false,
-             "agent": {"state": "up", "pid": 7}, "verdict": {"outcome": "passed"},
+             "agent": {"state": "up", "pid": 7}, "verdict": {"outcome": "passed"}, "siteKeys": {},
              "node": {"hostname": "7", "ucx": {"path": "/usr/bin/ucx_info", "version": "1.22.0"}, "devices": [
                {"name": "mlx5_0", "firmware": "28.39.1002",
-                "ports": [{"number": 1, "state": "active", "linkLayer": "infiniband", "mtu": 4096}]},
+                "ports": [{"number": 1, "state": "active", "linkLayer": "infiniband", "mtu": 4096, "rate": "400 Gb/sec",
+                           "pkeys": [{"pkey": 32767, "fullMember": true}]}]},
                {"name": "mlx5_1", "firmware": "28.39.1002",
-                "ports": [{"number": 1, "state": "active", "linkLayer": "infiniband", "mtu": 4096}]}]}}
+                "ports": [{"number": 1, "state": "active", "linkLayer": "infiniband", "mtu": 4096, "rate": "400 Gb/sec",
+                           "pkeys": [{"pkey": 32767, "fullMember": true}]}]}]}}
             """;
 
     @TempDir
@@ -66,6 +68,8 @@ class CompareTest {
                   ucx                1.22.0
                   firmware           28.39.1002
                   rails              mlx5_[0-1]:1 active infiniband mtu 4096
+                  rate               400 Gb/sec
+                  partitions         0x7fff
 
                 12 nodes in 4 groups.
                 """);
@@ -77,6 +81,7 @@ class CompareTest {
         Files.writeString(survey.resolve("good2.json"), "\uFEFF" + STATUS.replace("\n", "\r\n"), UTF_16LE);
         save("cut", STATUS.substring(0, 200));
         save("empty", "");
+        save("older", STATUS.replace("siteKeys", "other"));
         save("problem", "{\"detail\": \"Cannot reach the service\", \"findings\": []}");
         Path none = Files.createDirectory(survey.resolve("none"));
 
@@ -86,18 +91,45 @@ class CompareTest {
         assertThat(result.json().get("groups").findValuesAsString("nodes")).containsExactly("good[1-2]");
         assertThat(result.json().get("findings").findValuesAsString("file"))
                 .map(file -> survey.relativize(Path.of(file)).toString())
-                .containsExactlyInAnyOrder("cut.json", "empty.json", "problem.json", "gone.json", "none");
+                .containsExactlyInAnyOrder("cut.json", "empty.json", "older.json", "problem.json", "gone.json", "none");
     }
 
     @Test
-    void aStatusOfAnOlderReleaseOrOfANodeNeverSeenIsReadAndFilesOfOneNameStayApart() throws IOException {
+    void aPartitionAnMtuALinkRateAndASiteLineEachSetANodeApart() throws IOException {
+        save("usual1", STATUS);
+        save("usual2", STATUS);
+        save("limited", STATUS.replace("true", "false"));
+        save("mtu", STATUS.replace("4096", "2048"));
+        save("partition", STATUS.replace("32767", "1"));
+        save("rate", STATUS.replaceFirst("400 Gb", "200 Gb"));
+        save("site", STATUS.replace("{}", "{\"UCX_IB_SL\": \"3\"}"));
+        assertThat(compare(survey).ok()).startsWith("""
+                limited (1 node)
+                  partitions  0x7fff limited  (usually 0x7fff)
+
+                mtu (1 node)
+                  rails  mlx5_[0-1]:1 active infiniband mtu 2048  (usually mlx5_[0-1]:1 active infiniband mtu 4096)
+
+                partition (1 node)
+                  partitions  0x0001  (usually 0x7fff)
+
+                rate (1 node)
+                  rate  mlx5_0:1 200 Gb/sec; mlx5_1:1 400 Gb/sec  (usually 400 Gb/sec)
+
+                site (1 node)
+                  site.UCX_IB_SL  3
+                """);
+    }
+
+    @Test
+    void aNodeNeverSeenIsReadAndFilesOfOneNameStayApart() throws IOException {
         save("a1/status", STATUS);
-        save("a2/status", "{\"settingsDigest\": \"0\", \"settings\": {\"mmioMode\": \"db\"}, \"node\": null}");
+        save("a2/status", STATUS.replace("passed", "unknown").replaceFirst("(?s)\"node\": .*", "\"node\": null}"));
         JsonNode odd = compare(survey.resolve("a1"), survey.resolve("a2"), "--json")
                 .json()
                 .at("/groups/0");
         assertThat(odd.get("nodes").asString()).endsWith("a2/status.json");
-        assertThat(odd.get("differences").findValuesAsString("value")).containsOnly("unknown");
+        assertThat(odd.get("differences").findValuesAsString("value")).contains("never seen");
     }
 
     @Test
