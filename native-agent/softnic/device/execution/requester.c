@@ -238,12 +238,14 @@ static void deliver_result(const struct qp *qp, struct work *work, const struct 
 {
     struct outcome *outcome = &work->outcome;
     uint32_t length = request->packet.length;
+    outcome->in_cqe = wqe_is_signalled(&work->wqe) && length > 0 && length <= qp->scatter_results;
     if (request->packet.operation == OP_READ) {
         corrupt_if_asked(qp, work, payload.bytes, length);
-    } else if (length == sizeof(uint32_t) || simulation.config.big_endian_atomics) {
+    } else if (length == sizeof(uint32_t) || simulation.config.big_endian_atomics ||
+               outcome->in_cqe) {
+        /* UCX takes a result inside a CQE as big-endian, whatever the card does in memory. */
         swap_bytes(payload.bytes, length);
     }
-    outcome->in_cqe = wqe_is_signalled(&work->wqe) && length > 0 && length <= qp->scatter_results;
     if (outcome->in_cqe) {
         memcpy(outcome->payload, payload.bytes, length);
     } else {
