@@ -54,6 +54,7 @@ add_executable(belfry-agent src/main.c)
 target_link_libraries(belfry-agent PRIVATE agent)
 install(TARGETS belfry-agent DESTINATION bin)
 
+add_subdirectory(try)
 add_subdirectory(softnic)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(bench)

@@ -45,15 +45,18 @@ static void check_address(struct channel *client, const struct request *request)
 {
     json_t *offer = json_pack("{s{ss ss}}", "address", "transport",
                               TRANSPORT_NAMES[request->transport], "nonce", "0x1");
-    struct peer_address address;
-    enum reception reception = offer_receive_address(client, offer, 0, NO_DESCRIPTOR, &address);
+    json_t *given = NULL;
+    enum reception reception = offer_receive_address(client, offer, 0, NO_DESCRIPTOR, &given);
     json_decref(offer);
     if (reception == MALFORMED) {
         json_t *error = message_error("bad_request", client->problem);
         assert(error != NULL);
         json_decref(error);
     } else if (reception == RECEIVED) {
-        assert(address.transport == request->transport && address.queue >> 24 == 0);
+        struct peer_address address;
+        bool parses = peer_address_parse(&address, given, &(struct request_error){0});
+        json_decref(given);
+        assert(parses && address.transport == request->transport && address.queue >> 24 == 0);
         json_t *described = peer_address_describe(&address);
         bool reads_back = peer_address_parse(&address, described, &(struct request_error){0});
         assert(reads_back);
@@ -92,6 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (accepted && request.kind == REQUEST_PEER) {
         check_address(&client, &request);
     }
+    request_release(&request);
     channel_close(&client);
     check_replies(ends[0], accepted);
     close(ends[0]);

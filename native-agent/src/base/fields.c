@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct fields fields_open(const json_t *message, struct request_error *error)
 {
@@ -46,13 +47,22 @@ void fields_refuse(struct fields fields, const char *name, const char *format, .
     va_end(arguments);
 }
 
-json_t *read_member(struct fields fields, const char *name)
+json_t *read_bytes(struct fields fields, const char *name)
 {
     json_t *value = json_object_get(fields.object, name);
     if (json_is_null(value) || json_array_append(fields.taken, value) != 0) {
         return NULL;
     }
     json_object_del(fields.object, name);
+    return value;
+}
+
+json_t *read_member(struct fields fields, const char *name)
+{
+    json_t *value = read_bytes(fields, name);
+    if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value)) {
+        fields_refuse(fields, name, "must not hold a NUL");
+    }
     return value;
 }
 

@@ -37,6 +37,9 @@ void fields_refuse(struct fields fields, const char *name, const char *format, .
 /* NULL for a member that is absent or null. */
 json_t *read_member(struct fields fields, const char *name);
 
+/* The same, for text that may hold NUL. */
+json_t *read_bytes(struct fields fields, const char *name);
+
 /* Its `object` is NULL where the member is absent. */
 struct fields read_object(struct fields fields, const char *name);
 

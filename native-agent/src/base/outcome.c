@@ -73,6 +73,9 @@ static const struct {
                              "agent's own command line, --timeout-ms gives more time."},
     [FINDING_CONTROL_FAILED] = {INCONCLUSIVE, "control_failed",
                                 "Disregard the shares: the NOP test does not hold on this device."},
+    [FINDING_NO_TRIAL_JOB] = {INCONCLUSIVE, "ucx_unavailable",
+                              "Install libexec/belfry-try from the agent's own release, and see "
+                              "the agent's log."},
 };
 
 void outcome_record(struct outcome *outcome, enum finding finding, const char *format, ...)

@@ -29,6 +29,7 @@ enum finding {
     FINDING_NO_LOOPBACK,
     FINDING_RUN_TIMEOUT,
     FINDING_CONTROL_FAILED,
+    FINDING_NO_TRIAL_JOB,
 };
 
 struct outcome {

@@ -28,7 +28,7 @@ void channel_close(struct channel *channel)
 static enum reception take_line(struct channel *channel, size_t length, json_t **message)
 {
     json_error_t error;
-    *message = json_loadb(channel->buffer, length, JSON_REJECT_DUPLICATES, &error);
+    *message = json_loadb(channel->buffer, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
     channel->used -= length + 1;
     memmove(channel->buffer, channel->buffer + length + 1, channel->used);
     if (json_is_object(*message)) {

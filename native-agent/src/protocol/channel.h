@@ -7,7 +7,7 @@
 
 enum {
     PROTOCOL_VERSION = 1,
-    CLIENT_LINE_BYTES = 65536,
+    CLIENT_LINE_BYTES = 7 << 20, /* a job's ucx.conf, with each byte as \u00XX */
     NO_DESCRIPTOR = -1,
 };
 

@@ -7,7 +7,7 @@
 #include "runs/peer_address.h"
 
 enum {
-    MAX_OFFERS = 192 /* 64 rails, on each of the three transports */
+    MAX_OFFERS = 200 /* 64 rails, on each of the three transports, and the trial jobs */
 };
 
 /* False when all are taken. The calling process holds its place until it exits. */
@@ -18,7 +18,6 @@ unsigned offer_count(int locks);
 
 /* Waits for the client's `address` message, until `deadline_ns` or until the peer of `watched`
  * hangs up. One that cannot answer the `offer` message is MALFORMED, with the client's `problem`
- * set. */
+ * set. Otherwise `address` is the caller's to release. */
 enum reception offer_receive_address(struct channel *client, const json_t *offer,
-                                     uint64_t deadline_ns, int watched,
-                                     struct peer_address *address);
+                                     uint64_t deadline_ns, int watched, json_t **address);

@@ -79,7 +79,7 @@ bool session_read_request(struct channel *client, pid_t agent, struct request *r
 
 static bool has_room(int client, const struct request *request, int locks)
 {
-    return request->kind != REQUEST_PEER || offer_take_place(locks) ||
+    return !request_makes_offer(request) || offer_take_place(locks) ||
            refuse(client, "busy",
                   "The agent already holds %d offers. Try again when one has ended.", MAX_OFFERS);
 }
@@ -89,7 +89,7 @@ void session_serve(int client, pid_t agent, int device_locks)
     struct timeval patience = {.tv_sec = CLIENT_PATIENCE_S};
     setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     struct channel channel;
-    struct request request;
+    struct request request = {0};
     if (channel_open(&channel, client, CLIENT_LINE_BYTES) &&
         session_read_request(&channel, agent, &request) &&
         has_room(client, &request, device_locks)) {
@@ -98,5 +98,6 @@ void session_serve(int client, pid_t agent, int device_locks)
             channel_send(client, answer);
         }
     }
+    request_release(&request);
     channel_close(&channel);
 }

@@ -40,14 +40,13 @@ static uint64_t deadline_ns(const struct watch *watch)
  * offer that is taken up late is not cut short while its other end goes on. */
 static enum reception relay_address(struct watch *watch, const json_t *offer, int worker)
 {
-    struct peer_address address;
+    json_t *address = NULL;
     enum reception reception =
         offer_receive_address(watch->client, offer, deadline_ns(watch), worker, &address);
     watch->offered = reception == TIMED_OUT || reception == MALFORMED;
     if (reception == RECEIVED) {
         watch->start_ns = clock_ns();
-        channel_send(worker, json_pack("{ss so}", "type", "address", "address",
-                                       peer_address_describe(&address)));
+        channel_send(worker, json_pack("{ss so}", "type", "address", "address", address));
     }
     /* The client was read and the worker watched, so the two ways to hang up change places. */
     if (reception == CLOSED || reception == CANCELLED) {
@@ -176,6 +175,10 @@ static json_t *conclude(struct watch *watch, enum reception end)
                     json_string_value(json_object_get(watch->result, "device")),
                     watch->request->timeout_ms);
         return message_error("busy", text);
+    }
+    /* belfry-try reports the crashes of its ranks. Its own says nothing of UCX or the card. */
+    if (watch->request->kind == REQUEST_JOB && watch->outcome.finding == FINDING_WORKER_CRASHED) {
+        watch->outcome.finding = FINDING_NO_TRIAL_JOB;
     }
     bool is_run = watch->request->kind != REQUEST_INFO;
     if (!outcome_passed(&watch->outcome) && !is_run) {

@@ -88,9 +88,25 @@ static json_t *perform(const struct request *request, int supervisor, int device
     return run->result;
 }
 
+/* A job takes no turn at a device: it must run beside other users of the card, as real jobs do. */
+static json_t *start_job(const struct request *request, int supervisor)
+{
+    struct outcome outcome = {0};
+    json_t *result = json_object();
+    job_become(&request->job, request->timeout_ms, supervisor, &outcome);
+    outcome_describe(&outcome, result);
+    return result;
+}
+
 void worker_serve(const struct request *request, int supervisor, int device_locks)
 {
-    json_t *result =
-        request->kind == REQUEST_INFO ? info_collect() : perform(request, supervisor, device_locks);
+    json_t *result = NULL;
+    if (request->kind == REQUEST_INFO) {
+        result = info_collect();
+    } else if (request->kind == REQUEST_JOB) {
+        result = start_job(request, supervisor);
+    } else {
+        result = perform(request, supervisor, device_locks);
+    }
     channel_send(supervisor, json_pack("{ss so}", "type", "result", "result", result));
 }

@@ -16,7 +16,7 @@ enum {
 const char *const FEATURE_NAMES[] = {"requires",     "waitMs", "gidIndex", "pkey", "serviceLevel",
                                      "trafficClass", "mtu",    "path",     "peer", NULL};
 const char *const RUN_KIND_NAMES[] = {
-    "doorbell", "write_combining", "atomics", "all_to_all", "measure", "peer", NULL};
+    "doorbell", "write_combining", "atomics", "all_to_all", "measure", "peer", "job", NULL};
 const char *const COVERAGE_NAMES[] = {"quick", "full", NULL};
 const char *const OBJECTIVE_NAMES[] = {"latency", "rate", NULL};
 const char *const ATOMIC_OPERATION_NAMES[] = {"compare_swap", "fetch_add", NULL};
@@ -164,6 +164,10 @@ static void read_run(struct fields fields, struct request *request)
         [REQUEST_MEASURE] = read_measure,   [REQUEST_PEER] = read_peer,
     };
     request->kind = read_word(fields, "kind", RUN_KIND_NAMES, REQUIRED);
+    if (request->kind == REQUEST_JOB) {
+        job_request_read(fields, &request->job);
+        return;
+    }
     read_selection(fields, &request->selection);
     request->wait_ms = read_number(fields, "waitMs", 1, MAX_WAIT_MS, DEFAULT_WAIT_MS);
     request->transport = read_word(fields, "transport", TRANSPORT_NAMES, TRANSPORT_RC);
@@ -216,5 +220,19 @@ bool request_parse(struct request *request, const json_t *message, struct reques
                       " does not take '%.40s' in this request",
                       unread);
     }
-    return fields_close(fields);
+    bool good = fields_close(fields);
+    if (!good) {
+        request_release(request);
+    }
+    return good;
+}
+
+void request_release(struct request *request)
+{
+    job_request_release(&request->job);
+}
+
+bool request_makes_offer(const struct request *request)
+{
+    return request->kind == REQUEST_PEER || request->job.with_peer;
 }

@@ -5,6 +5,7 @@
 #include "datapath/wqe.h"
 #include "device/device.h"
 #include "device/transport.h"
+#include "runs/job.h"
 
 enum {
     MAX_RANKS = 32,
@@ -20,6 +21,7 @@ enum request_kind {
     REQUEST_ALL_TO_ALL,
     REQUEST_MEASURE,
     REQUEST_PEER,
+    REQUEST_JOB,
     REQUEST_INFO,
 };
 
@@ -72,6 +74,8 @@ struct request {
     enum objective objective;
     size_t measured_count;
     struct modes measured[MAX_MEASURED_MODES];
+
+    struct job_request job;
 };
 
 /* One name for each request field and kind of run that the first release did not have. */
@@ -81,4 +85,9 @@ extern const char *const COVERAGE_NAMES[];
 extern const char *const OBJECTIVE_NAMES[];
 extern const char *const ATOMIC_OPERATION_NAMES[];
 
+/* A request that was good must be released. */
 bool request_parse(struct request *request, const json_t *message, struct request_error *error);
+void request_release(struct request *request);
+
+/* Whether it offers an address, and then waits for another node's. */
+bool request_makes_offer(const struct request *request);

@@ -40,6 +40,9 @@ json_t *run_describe_selection(const struct device *device)
 
 json_t *run_result_begin(const struct request *request)
 {
+    if (request->kind == REQUEST_JOB) {
+        return job_result_begin();
+    }
     const struct selection *wanted = &request->selection;
     json_t *result = json_pack("{ss sn sn sb so? so?}", "kind", RUN_KIND_NAMES[request->kind],
                                "outcome", "reason", "simulated", false, "device",

@@ -287,14 +287,14 @@ static void an_offer_past_the_limit_is_refused_and_other_runs_go_on(void **state
 {
     (void)state;
     start_nodes(SHIPPED, SHIPPED);
-    struct channel held[192];
+    struct channel held[200];
     for (size_t i = 0; i < COUNT_OF(held); i++) {
         offer(0, "ud_mlx5", "'timeoutMs':3600000");
         held[i] = ends[0].client;
     }
     ends[0].client = ask(0, "ud_mlx5", "");
     expect_json(finish(0), "{'type':'error','code':'busy'}");
-    expect_contains(text_at(ends[0].answer, "message"), "192 offers");
+    expect_contains(text_at(ends[0].answer, "message"), "200 offers");
     ends[0].client = client_ask("{'type':'run','kind':'doorbell','messages':1}");
     expect_json(finish(0), PASSED);
     for (size_t i = 0; i < COUNT_OF(held); i++) {

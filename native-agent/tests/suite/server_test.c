@@ -83,7 +83,7 @@ static void bad_lines_are_refused_and_the_agent_carries_on(void **state)
         expect_answer(sending(client_greet(), BAD[i], strlen(BAD[i])), refused);
     }
     expect_answer(sending(client_greet(), too_long, sizeof too_long),
-                  "{'message':'The line is longer than 65536 bytes.'}");
+                  "{'message':'The line is longer than 7340032 bytes.'}");
     const char *newer = "{\"type\":\"hello\",\"protocol\":2}\n";
     expect_answer(sending(client_connect(), newer, strlen(newer)), "{'code':'protocol_mismatch'}");
     expect_answer(client_ask(SHORT_RUN), PASSED);

@@ -149,7 +149,9 @@ public final class Agent {
         if (!lacking.isEmpty()) {
             throw tooOld("cannot probe with a given " + String.join(" or ", lacking));
         }
-        if (offered.contains("waitMs") && !request.has("waitMs")) {
+        if (offered.contains("waitMs")
+                && !request.has("waitMs")
+                && !request.path("kind").asString("").equals("job")) {
             request.put("waitMs", completionWait.toMillis());
         }
         if (offered.contains("requires")) {

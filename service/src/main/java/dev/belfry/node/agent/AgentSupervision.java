@@ -53,7 +53,7 @@ class AgentSupervision implements AutoCloseable {
         }
         String program = installation.resolve("bin/belfry-agent").toString();
         List<String> serve = List.of(program, "serve", "--socket", socket.toString(), "--exit-with-stdin");
-        process = new AgentProcess(simulation.forAgent(state).wrap(installation, serve), this::exited);
+        process = new AgentProcess(simulation.forAgent(state).offTheNetwork().wrap(installation, serve), this::exited);
         agent = new Agent(socket, properties, process);
     }
 

@@ -1,0 +1,102 @@
+#include "rank/no_rdma.h"
+
+#include "rank/rank.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool transports_exclude_rdma(const char *setting)
+{
+    char copy[256];
+    bool denies = setting[0] == '^';
+    bool names_rdma = false;
+    text_format(copy, sizeof copy, "%s", setting + denies);
+    char *rest = copy;
+    for (const char *name = NULL; (name = strsep(&rest, ",")) != NULL;) {
+        names_rdma |= transport_is_rdma(name + (name[0] == '\\')) || strcmp(name, "all") == 0;
+    }
+    return denies == names_rdma;
+}
+
+/* A card's port is named with a colon, and a network interface without. */
+static bool devices_exclude_rdma(const struct link *link)
+{
+    const char *setting = link->devices;
+    return link->has_tcp && setting[0] != '^' && strcmp(setting, "all") != 0 &&
+           strchr(setting, ':') == NULL && strstr(setting, "mlx") == NULL;
+}
+
+/* UCX passes over a module that does not load, and logs why only at the debug level. */
+static void check_module(const char *name)
+{
+    Dl_info ucs;
+    char path[PATH_MAX];
+    if (dladdr(*(void **)&ucp.status_string, &ucs) == 0) {
+        return;
+    }
+    int directory = (int)(basename(ucs.dli_fname) - ucs.dli_fname);
+    snprintf(path, sizeof path, "%.*sucx/%s", directory, ucs.dli_fname, name);
+    if (access(path, F_OK) != 0) {
+        if (strcmp(name, "libuct_ib.so.0") == 0 && dlopen(name, RTLD_LAZY | RTLD_NOLOAD) == NULL) {
+            rank_fail(FAULT_BROKEN_INSTALL, "it has no InfiniBand module: %s is missing", path);
+        }
+    } else if (dlopen(path, RTLD_LAZY) == NULL) {
+        rank_fail(FAULT_BROKEN_INSTALL, "its module %s does not load: %s", name, dlerror());
+    }
+}
+
+/* Asks the libibverbs that UCX has loaded. */
+static void check_verbs(void)
+{
+    void *verbs = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void **(*list_devices)(int *count) = NULL;
+    void *(*open_device)(void *device) = NULL;
+    const char *(*device_name)(void *device) = NULL;
+    if (verbs == NULL) {
+        return;
+    }
+    *(void **)&list_devices = dlsym(verbs, "ibv_get_device_list");
+    *(void **)&open_device = dlsym(verbs, "ibv_open_device");
+    *(void **)&device_name = dlsym(verbs, "ibv_get_device_name");
+    void **devices = list_devices(NULL);
+    if (devices == NULL || devices[0] == NULL) {
+        rank_fail(FAULT_NO_RDMA, "libibverbs lists no device");
+    }
+    if (open_device(devices[0]) == NULL) {
+        rank_fail(FAULT_NO_RDMA, "%s does not open: %s", device_name(devices[0]), strerror(errno));
+    }
+}
+
+void no_rdma_check_context(const struct link *link)
+{
+    char *choice = report->no_rdma_by_choice;
+    if (link->rails.count > 0) {
+        return;
+    }
+    if (transports_exclude_rdma(link->transports)) {
+        text_format(choice, sizeof report->no_rdma_by_choice, "UCX_TLS=%s", link->transports);
+    } else if (devices_exclude_rdma(link)) {
+        text_format(choice, sizeof report->no_rdma_by_choice, "UCX_NET_DEVICES=%s", link->devices);
+    } else {
+        check_module("libuct_ib.so.0");
+        check_module("libuct_ib_mlx5.so.0");
+        check_verbs();
+        rank_fail(FAULT_NO_RDMA,
+                  "it lists no RDMA transport with UCX_TLS=%s and UCX_NET_DEVICES=%s",
+                  link->transports, link->devices);
+    }
+}
+
+void no_rdma_check_lanes(const struct link *link)
+{
+    for (unsigned i = 0; i < link->pass->lane_count; i++) {
+        if (transport_is_rdma(link->pass->lanes[i].transport)) {
+            return;
+        }
+    }
+    if (report->no_rdma_by_choice[0] == '\0') {
+        rank_fail(FAULT_NO_RDMA, "it lists RDMA transports, and chose none for the endpoint");
+    }
+}

@@ -1,0 +1,272 @@
+/* The order of the job:
+ *
+ *   1. Two ranks connect as a job of two does, and go through every kind of operation.
+ *   2. A worker that expects thousands of ranks repeats them, and then runs two threads.
+ *   3. Each rail that has carried nothing yet gets a worker of its own, at both sizes of job.
+ *
+ * On one node the workers of 2 and 3 connect to themselves, through the card, and the two ranks
+ * share them out. A rank has one worker at a time there, so it locks as much memory as a job. */
+#include "rank/rank.h"
+
+#include "rank/link.h"
+#include "rank/no_rdma.h"
+#include "rank/settings.h"
+#include "rank/traffic.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct report *report;
+
+struct rank {
+    const struct trial *trial;
+    enum role role;
+    const struct report *other;
+};
+
+static const struct {
+    enum job_step step;
+    void (*run)(struct link *link);
+} OPERATIONS[] = {
+    {STEP_TAG, traffic_tags},     {STEP_AM, traffic_active_messages}, {STEP_PUT, traffic_puts},
+    {STEP_GET, traffic_gets},     {STEP_ATOMIC, traffic_atomics},     {STEP_FENCE, traffic_fences},
+    {STEP_BURST, traffic_bursts},
+};
+
+void rank_fail(enum fault fault, const char *format, ...)
+{
+    static atomic_flag failing = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&failing)) {
+        pause(); /* the other thread is about to end the process */
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(report->failure, sizeof report->failure, format, arguments);
+    va_end(arguments);
+    report->fault = fault;
+    ucp_report_libraries();
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+/* Not exit: UCX's destructors would write its profile and statistics over a real job's. */
+static _Noreturn void finish(void)
+{
+    report->finished = true;
+    _exit(EXIT_SUCCESS);
+}
+
+static void begin_operation(enum job_step operation)
+{
+    report->operation = operation;
+    report->progress++;
+}
+
+static void begin_step(enum job_step step)
+{
+    report->step = step;
+    begin_operation(step);
+}
+
+/* Waits until the other rank of this node has come as far, and meanwhile serves it. */
+static void rendezvous(const struct rank *rank, struct link *link)
+{
+    unsigned reached = ++report->rendezvous;
+    for (unsigned idle = 0; rank->role != WITH_ANOTHER_NODE && rank->other->rendezvous < reached;) {
+        link_progress(link, &idle);
+    }
+}
+
+static void end_step(const struct rank *rank, struct link *link)
+{
+    report->passed_steps |= 1U << report->step;
+    if (report->step == rank->trial->last_step) {
+        if (report->step <= STEP_CLOSE) {
+            rendezvous(rank, link);
+        }
+        finish();
+    }
+}
+
+static void connect_to_other(const struct rank *rank, struct link *link)
+{
+    link_address(link, ACROSS_NODES, &report->address);
+    begin_step(STEP_ENDPOINT);
+    report->has_address = true;
+    for (unsigned idle = 0; !rank->other->has_address;) {
+        link_progress(NULL, &idle);
+    }
+    link_connect(link, &rank->other->address);
+    end_step(rank, link);
+
+    begin_step(STEP_CONNECT);
+    link_greet(link);
+    no_rdma_check_lanes(link);
+    end_step(rank, link);
+}
+
+static void run_small_job(const struct rank *rank, struct link *link)
+{
+    begin_step(STEP_INIT);
+    link_init(link, (struct link_shape){.thorough = true});
+    ucp_report_libraries();
+    report->rails = link->rails;
+    no_rdma_check_context(link);
+    end_step(rank, NULL);
+
+    begin_step(STEP_WORKER);
+    link_create_worker(link);
+    end_step(rank, link);
+
+    connect_to_other(rank, link);
+    for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
+        begin_step(OPERATIONS[i].step);
+        OPERATIONS[i].run(link);
+        end_step(rank, link);
+    }
+    link->pass->complete = true;
+}
+
+/* Ranks of one node reach each other by shared memory, which has settings of its own. */
+static void run_within_node(struct link *link)
+{
+    static struct address ours;
+    static struct address theirs;
+    link_address(link, WITHIN_NODE, &ours);
+    link_trade(link, &ours, &theirs);
+
+    struct link near = *link;
+    near.pass = &(struct pass){0};
+    near.shape.thorough = false;
+    link_connect(&near, &theirs);
+    traffic_tags(&near);
+    link_barrier(&near);
+    link_wait(&near, ucp.ep_close_nbx(near.ep, &NO_PARAMETERS), "ucp_ep_close_nbx");
+}
+
+/* Opens one more worker, and repeats the operations on it. Its other end is the other rank's if
+ * `through` leads there, and otherwise itself. False if UCX does not use the rail. */
+static bool repeat_on(struct link *link, struct link_shape shape, struct link *through)
+{
+    static struct address ours;
+    static struct address theirs;
+    begin_operation(STEP_INIT);
+    if (!link_init(link, shape)) {
+        return false;
+    }
+    begin_operation(STEP_WORKER);
+    link_create_worker(link);
+    link_address(link, ACROSS_NODES, &ours);
+    begin_operation(STEP_ENDPOINT);
+    if (through != NULL) {
+        link_trade(through, &ours, &theirs);
+    }
+    link_connect(link, through != NULL ? &theirs : &ours);
+    begin_operation(STEP_CONNECT);
+    link_greet(link);
+    for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
+        begin_operation(OPERATIONS[i].step);
+        OPERATIONS[i].run(link);
+    }
+    return true;
+}
+
+static void close_alone(struct link *link)
+{
+    begin_operation(STEP_CLOSE);
+    link_disconnect(link);
+    link_destroy(link);
+    link->pass->complete = true;
+}
+
+/* The small job's worker is single-threaded, so both of UCX's ways to ring a doorbell are used. */
+static void run_large_job(const struct rank *rank, struct link *link, struct link *through)
+{
+    begin_step(STEP_SCALE);
+    repeat_on(link, (struct link_shape){.large_job = true, .threaded = rank->trial->threads > 1},
+              through);
+    link->pass->complete = true;
+    end_step(rank, link);
+
+    begin_step(STEP_THREADS);
+    traffic_threads(link);
+    if (link->threaded || rank->trial->last_step == STEP_THREADS) {
+        end_step(rank, link);
+    }
+}
+
+static void run_rails(const struct rank *rank, const struct pass *done)
+{
+    static struct link link;
+    const struct rails *rails = rank->trial->rails.count > 0 ? &rank->trial->rails : &report->rails;
+    begin_step(STEP_RAILS);
+    for (unsigned i = 0; i < rails->count && report->no_rdma_by_choice[0] == '\0'; i++) {
+        struct link_shape shape = {.large_job = done->large_job, .rail = rails->names[i]};
+        if (strcmp(shape.rail, done->lanes[0].device) != 0 && repeat_on(&link, shape, NULL)) {
+            close_alone(&link);
+        }
+    }
+    end_step(rank, NULL);
+}
+
+static void go_on_within_node(const struct rank *rank, struct link *small)
+{
+    static struct link large;
+    begin_step(STEP_SHM);
+    run_within_node(small);
+    end_step(rank, small);
+
+    begin_step(STEP_CLOSE);
+    link_barrier(small);
+    link_disconnect(small);
+    rendezvous(rank, small);
+    link_destroy(small);
+    end_step(rank, NULL);
+
+    if (rank->role == FIRST_OF_TWO && rank->trial->last_step == STEP_RAILS) {
+        run_rails(rank, small->pass);
+    } else if (rank->role == SECOND_OF_TWO) {
+        run_large_job(rank, &large, NULL);
+        close_alone(&large);
+        if (strcmp(large.pass->lanes[0].transport, small->pass->lanes[0].transport) != 0) {
+            run_rails(rank, large.pass);
+        }
+    }
+}
+
+/* Whichever side ends first leaves the other unanswered, so the close is not judged here. */
+static void go_on_between_nodes(const struct rank *rank, struct link *small)
+{
+    static struct link large;
+    run_large_job(rank, &large, small);
+    link_barrier(&large);
+    report->finished = true;
+    link_linger(&large);
+}
+
+void rank_run(const struct trial *trial, const char *library, enum role role, struct report *own,
+              const struct report *other)
+{
+    static struct link small;
+    const struct rank rank = {trial, role, other};
+    report = own;
+    /* Has glibc fill what it allocates, so that memory which UCX forgets to initialise never works
+     * by luck. */
+    mallopt(M_PERTURB, 1);
+
+    begin_step(STEP_LOAD);
+    settings_before_load(trial);
+    ucp_load(library);
+    settings_after_load();
+    end_step(&rank, NULL);
+
+    run_small_job(&rank, &small);
+    if (role == WITH_ANOTHER_NODE) {
+        go_on_between_nodes(&rank, &small);
+    } else {
+        go_on_within_node(&rank, &small);
+    }
+    finish();
+}

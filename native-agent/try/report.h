@@ -1,0 +1,112 @@
+/* What a trial is asked to do, and what each of its ranks reports. A rank is a process that loads
+ * UCX. Its report is in memory that it shares with the watching process, so a crash loses none. */
+#pragma once
+
+#include "base/text.h"
+#include "runs/job_steps.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    /* Ranks on two nodes can run together only if this is the same in both. */
+    TRIAL_FORMAT = 1,
+    MAX_RAILS = 128,
+    MAX_LANES = 16,
+    MAX_PATHS = 32,
+    MAX_ADDRESS_BYTES = 32768,
+    NAME_BYTES = 72,
+    PATH_BYTES = 1024,
+    LARGE_JOB_RANKS = 8192,
+};
+
+struct rails {
+    unsigned count;
+    char names[MAX_RAILS][NAME_BYTES]; /* such as mlx5_0:1 */
+};
+
+struct paths {
+    unsigned count;
+    char names[MAX_PATHS][PATH_BYTES];
+};
+
+struct address {
+    uint32_t length;
+    uint8_t bytes[MAX_ADDRESS_BYTES];
+};
+
+struct trial {
+    const char *ucx; /* as --ucx takes it; NULL for the loader's choice */
+    unsigned threads;
+    struct rails rails; /* none stands for all that UCX lists */
+    enum job_step last_step;
+    uint32_t patience_ms;
+    uint32_t timeout_ms;
+    /* The agent's trial speaks for other users' jobs: it reads no ucx.conf of a home or working
+     * directory, and its own limits are not theirs. */
+    bool for_others;
+    const char *staged; /* a ucx.conf that outranks the other files, or NULL */
+    size_t staged_bytes;
+};
+
+struct lane {
+    char transport[24];
+    char device[NAME_BYTES];
+};
+
+/* One worker's life, from ucp_init to ucp_cleanup. */
+struct pass {
+    bool large_job;
+    char rail[NAME_BYTES]; /* the one that it was confined to, if any */
+    bool unused;           /* UCX has no RDMA transport on that rail */
+    bool complete;
+    unsigned lane_count;
+    struct lane lanes[MAX_LANES]; /* the lane of active messages is first */
+    atomic_uint messages;
+};
+
+/* What a rank knows of why it gave up. */
+enum fault {
+    FAULT_NONE,
+    FAULT_UCX, /* a call failed, or data was wrong */
+    FAULT_NO_UCX,
+    FAULT_BROKEN_INSTALL,
+    FAULT_NO_RDMA,
+    FAULT_NO_RESOURCES, /* the trial job's own want of memory or threads */
+};
+
+struct report {
+    atomic_uint progress; /* grows with each operation that completes */
+    _Atomic enum job_step step;
+    _Atomic enum job_step operation; /* differs from `step` in the steps that repeat earlier ones */
+    uint32_t passed_steps;           /* a bit for each */
+    atomic_uint rendezvous;          /* how many of the two ranks' meeting points it has reached */
+    atomic_bool finished;
+
+    enum fault fault;
+    char failure[512];
+
+    atomic_bool has_address;
+    struct address address;
+
+    char version[32];
+    struct paths libraries;
+    struct paths conf_files;
+    long long revision; /* 0 if no file names one */
+    bool read_staged;
+    bool overrode_error_handling;
+    char diverted_log[PATH_BYTES];
+
+    struct rails rails;          /* those on which UCX lists an RDMA transport */
+    char no_rdma_by_choice[256]; /* the setting that keeps jobs off the cards */
+    unsigned pass_count;
+    struct pass passes[MAX_RAILS + 2];
+};
+
+/* Each adds a name that is not there yet, if there is room. */
+void rails_add(struct rails *rails, const char *name);
+void paths_add(struct paths *paths, const char *name);
+
+bool transport_is_rdma(const char *transport);
