@@ -10,7 +10,10 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
+import java.time.Instant;
+import java.util.concurrent.Future;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.TaskScheduler;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -25,33 +28,36 @@ final class AgentProcess implements AutoCloseable {
     private static final Duration DELAY_MIN = Duration.ofMillis(200);
     private static final Duration DELAY_MAX = Duration.ofSeconds(30);
 
-    private static volatile boolean jvmStopping;
-
-    static {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> jvmStopping = true));
-    }
+    /**
+     * How an agent ended.
+     *
+     * @param status its exit status, or null if it could not be started
+     * @param cause the last lines that it printed and its exit status, for a message
+     */
+    record Ending(@Nullable Integer status, String cause) {}
 
     private final List<String> command;
-    private final Consumer<String> onExit;
-    private final Thread supervisor = new Thread(this::supervise, "agent-supervisor");
-    private final CountDownLatch closed = new CountDownLatch(1);
+    private final TaskScheduler scheduler;
+    private final Consumer<Ending> onExit;
+
+    /** Reading the agent's output blocks for as long as it lives, so that takes no thread from the scheduler. */
+    private final SimpleAsyncTaskExecutor relay = new SimpleAsyncTaskExecutor("agent-");
+
     private final AtomicInteger starts = new AtomicInteger();
+    private volatile Duration delay = DELAY_MIN;
     private @Nullable Process process;
+    private @Nullable Future<?> pending;
+    private boolean stopping;
 
-    /** {@code onExit} is told why the process ended, with its last words. */
-    AgentProcess(List<String> command, Consumer<String> onExit) {
+    AgentProcess(List<String> command, TaskScheduler scheduler, Consumer<Ending> onExit) {
         this.command = command;
+        this.scheduler = scheduler;
         this.onExit = onExit;
-    }
-
-    /** How the cause that {@code onExit} is told ends. */
-    static String exitStatus(int status) {
-        return "(exit status " + status + ")";
+        relay.setDaemon(true);
     }
 
     void start() {
-        supervisor.setDaemon(true);
-        supervisor.start();
+        relay.execute(this::runOnce);
     }
 
     int restarts() {
@@ -67,30 +73,26 @@ final class AgentProcess implements AutoCloseable {
         }
     }
 
-    private void supervise() {
-        Duration delay = DELAY_MIN;
-        try {
-            do {
-                long startNs = System.nanoTime();
-                String cause = runOnce();
-                if (closed.getCount() == 0) {
-                    return;
-                }
-                onExit.accept(cause);
-                // Ctrl-C reaches the agent too, which is gone before the service has begun to stop.
-                if (closed.await(DELAY_MIN.toMillis(), TimeUnit.MILLISECONDS) || jvmStopping) {
-                    return;
-                }
-                boolean ranLong = System.nanoTime() - startNs > DELAY_MAX.toNanos();
-                delay = ranLong ? DELAY_MIN : Collections.min(List.of(delay.multipliedBy(2), DELAY_MAX));
-                LOG.warn("The agent ended: {}. Starting another in {} ms.", cause, delay.toMillis());
-            } while (!closed.await(delay.toMillis(), TimeUnit.MILLISECONDS));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    private void runOnce() {
+        long startNs = System.nanoTime();
+        Ending ending = relayUntilExit();
+        boolean ranLong = System.nanoTime() - startNs > DELAY_MAX.toNanos();
+        delay = ranLong ? DELAY_MIN : Collections.min(List.of(delay.multipliedBy(2), DELAY_MAX));
+        onExit.accept(ending);
+        // Ctrl-C ends the agent just before the service begins to stop. The pause keeps that out of the log.
+        after(DELAY_MIN, () -> {
+            LOG.warn("The agent ended: {}. Starting another in {} ms.", ending.cause(), delay.toMillis());
+            after(delay, this::start);
+        });
+    }
+
+    private synchronized void after(Duration pause, Runnable step) {
+        if (!stopping) {
+            pending = scheduler.schedule(step, Instant.now().plus(pause));
         }
     }
 
-    private String runOnce() throws InterruptedException {
+    private Ending relayUntilExit() {
         try {
             Process running = spawn();
             Deque<String> lastWords = new ArrayDeque<>();
@@ -103,15 +105,16 @@ final class AgentProcess implements AutoCloseable {
                     }
                 }
             }
-            lastWords.add(exitStatus(running.waitFor()));
-            return String.join(" ", lastWords);
+            int status = running.onExit().join().exitValue();
+            lastWords.add("(exit status " + status + ")");
+            return new Ending(status, String.join(" ", lastWords));
         } catch (IOException e) {
-            return Text.cause(e);
+            return new Ending(null, Text.cause(e));
         }
     }
 
     private synchronized Process spawn() throws IOException {
-        if (closed.getCount() == 0) {
+        if (stopping) {
             throw new IOException("the service is stopping");
         }
         starts.incrementAndGet();
@@ -119,16 +122,22 @@ final class AgentProcess implements AutoCloseable {
         return process;
     }
 
+    /** Starts no further agent. The running one stays, for the requests that the service has yet to finish. */
+    synchronized void stopRestarting() {
+        stopping = true;
+        if (pending != null) {
+            pending.cancel(false);
+        }
+    }
+
     @Override
-    public void close() {
+    public synchronized void close() {
+        stopRestarting();
         try {
-            synchronized (this) {
-                closed.countDown();
-                if (process != null) {
-                    process.toHandle().destroy();
-                }
+            if (process != null) {
+                process.toHandle().destroy();
+                process.waitFor(5, TimeUnit.SECONDS);
             }
-            supervisor.join(5000);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

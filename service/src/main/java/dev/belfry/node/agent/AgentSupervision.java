@@ -14,6 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
@@ -34,9 +40,9 @@ class AgentSupervision implements AutoCloseable {
     private final Agent agent;
     private final @Nullable AgentProcess process;
     private @Nullable Path socketDirectory;
-    private volatile @Nullable String exitCause;
+    private volatile AgentProcess.@Nullable Ending ending;
 
-    AgentSupervision(AgentProperties properties, Installation installation, Simulation simulation, StateDirectory state)
+    AgentSupervision(AgentProperties properties, Installation installation, Simulation simulation, StateDirectory state, TaskScheduler scheduler)
             throws IOException {
         if (!properties.socket().isEmpty()) {
             process = null;
@@ -53,13 +59,22 @@ class AgentSupervision implements AutoCloseable {
         }
         String program = installation.resolve("bin/belfry-agent").toString();
         List<String> serve = List.of(program, "serve", "--socket", socket.toString(), "--exit-with-stdin");
-        process = new AgentProcess(simulation.forAgent(state).offTheNetwork().wrap(installation, serve), this::exited);
+        process = new AgentProcess(simulation.forAgent(state).offTheNetwork().wrap(installation, serve), scheduler, this::exited);
         agent = new Agent(socket, properties, process);
     }
 
-    private void exited(String cause) {
-        exitCause = cause;
-        agent.lost(cause);
+    private void exited(AgentProcess.Ending ended) {
+        ending = ended;
+        agent.lost(ended.cause());
+    }
+
+    /** Runs before the scheduler hears of the stop, after which it would refuse a restart with an exception. */
+    @EventListener(ContextClosedEvent.class)
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    void stopRestarting() {
+        if (process != null) {
+            process.stopRestarting();
+        }
     }
 
     @Bean
@@ -70,8 +85,9 @@ class AgentSupervision implements AutoCloseable {
         process.start();
         long deadline = System.nanoTime() + START_MAX.toNanos();
         while (!agent.ping().up()) {
-            String cause = exitCause;
-            if (cause != null && cause.endsWith(AgentProcess.exitStatus(WRONG_USAGE))) {
+            AgentProcess.Ending ended = ending;
+String cause = ended == null ? null : ended.cause();
+            if (ended != null && Objects.equals(ended.status(), WRONG_USAGE)) {
                 throw Refusal.of(
                         Code.BAD_VALUE,
                         "The agent refused its options: " + cause + ".",

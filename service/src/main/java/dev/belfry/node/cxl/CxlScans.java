@@ -4,6 +4,9 @@ import dev.belfry.node.platform.Sysfs;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.time.Instant;
+import dev.belfry.common.findings.Refusal;
+import org.springframework.scheduling.TaskScheduler;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +23,12 @@ public final class CxlScans {
     private static final Duration FRESH_FOR = Duration.ofSeconds(5);
 
     private final Path root;
+private final TaskScheduler scheduler;
     private volatile @Nullable Inventory last;
     private long lastNs;
 
-    CxlScans(Sysfs sysfs) {
+    CxlScans(Sysfs sysfs, TaskScheduler scheduler) {
+this.scheduler = scheduler;
         this.root = sysfs.root();
     }
 
@@ -52,9 +57,6 @@ public final class CxlScans {
 
     @EventListener(ApplicationReadyEvent.class)
     void scanInBackground() {
-        Thread first = new Thread(this::recent, "cxl");
-        first.setUncaughtExceptionHandler((thread, failure) -> LOG.warn("No CXL inventory: {}", failure.getMessage()));
-        first.setDaemon(true);
-        first.start();
+scheduler.schedule(() -> { try { recent(); } catch (Refusal unreadable) { LOG.warn("No CXL inventory: {}", unreadable.getMessage()); } }, Instant.now());
     }
 }

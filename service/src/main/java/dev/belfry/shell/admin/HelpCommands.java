@@ -13,6 +13,7 @@ import java.io.StringWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.shell.core.command.CommandArgument;
@@ -53,27 +54,31 @@ public final class HelpCommands {
                 .toList();
         if (!group.isEmpty() && registry.getCommandByName(prefix.strip()) == null) {
             out.json(Map.of("commands", group.stream().map(Summary::of).toList()));
-            print(context, new CommandRegistry(Set.copyOf(group)), "");
+            print(out, text(context, new CommandRegistry(Set.copyOf(group)), ""));
             out.line("belfry help COMMAND gives its options and examples. belfry alone opens the interactive shell.");
         } else {
             DeclaredCommand command = CommandNames.find(registry, List.of(words));
             out.json(Summary.of(command));
-            print(context, registry, command.getName());
+            // Help's synopsis brackets the required options in place of the optional ones, and shows flags with values.
+            String synopsis = Matcher.quoteReplacement("belfry " + command.usage());
+            print(out, text(context, registry, command.getName()).replaceFirst("(?<=SYNOPSIS\n\t).*", synopsis));
             out.line("EXAMPLES");
             command.getHelp().lines().forEach(example -> out.line("    belfry " + example));
         }
     }
 
-    private static void print(CommandContext context, CommandRegistry commands, String name) throws Exception {
+    private static String text(CommandContext context, CommandRegistry commands, String name) throws Exception {
         StringWriter text = new StringWriter();
         ParsedInput asked = ParsedInput.builder()
                 .addArgument(CommandArgument.with().value(name).build())
                 .build();
         new Help().execute(new CommandContext(asked, commands, new PrintWriter(text), context.inputReader()));
         // Help prints a default even where there is none.
-        String tidy = text.toString().replace(", default = ]", "]").replace("\t[default = ]\n", "");
-        Output out = Call.of(context).out();
-        tidy.strip().replace("\t", "    ").lines().forEach(out::line);
+        return text.toString().replace(", default = ]", "]").replace("\t[default = ]\n", "");
+    }
+
+    private static void print(Output out, String text) {
+        text.strip().replace("\t", "    ").lines().forEach(out::line);
         out.gap();
     }
 

@@ -53,10 +53,15 @@ public final class DeclaredCommand extends AbstractCommand {
         return inputs;
     }
 
-    /** Such as {@code config plan [OPTION]... FILE}. */
+    /** Such as {@code history diff [OPTION]... FROM [TO]}. */
     public String usage() {
-        return getName() + " [OPTION]..."
-                + arguments().stream().map(input -> " " + input.name()).collect(Collectors.joining());
+        return Stream.of(
+                        Stream.of(getName()),
+                        options().stream().filter(Input::required).map(option -> option.name() + " VALUE"),
+                        Stream.of("[OPTION]..."),
+                        arguments().stream().map(each -> each.required() ? each.name() : "[" + each.name() + "]"))
+                .flatMap(words -> words)
+                .collect(Collectors.joining(" "));
     }
 
     List<Input> options() {
@@ -97,7 +102,7 @@ public final class DeclaredCommand extends AbstractCommand {
     }
 
     Failure lacks(Input input) {
-        return Failure.usage(getName() + " needs " + input.name() + ".", "That is: " + input.description() + ".");
+        return Failure.usage(getName() + " needs " + input.name().replace("...", "") + ".", "That is: " + input.description() + ".");
     }
 
     private static int parameterIndex(ConstraintViolation<?> violation) {
