@@ -1,5 +1,9 @@
 package dev.belfry;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
@@ -9,12 +13,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.belfry.common.findings.Finding;
 import dev.belfry.common.input.TypedText;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.web.bind.annotation.RestController;
 
 class ArchitectureTest {
@@ -85,6 +92,35 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("dev\\.belfry\\..*\\.(Applier|Revisions|Runs|Agent|Platform)")
+                .check(BELFRY);
+    }
+
+    /** A command parses, calls one thing and renders. What is wrong with a node or a file is decided in a row below. */
+    @Test
+    void theShellHoldsNoRule() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.belfry.shell..")
+                .and()
+                .doNotHaveSimpleName("Failure")
+                .should()
+                .callCodeUnitWhere(target(owner(equivalentTo(Finding.class)))
+                        .and(target(nameMatching("<init>|error|warning|info"))))
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "dev\\.belfry\\.(model\\.checks\\..*|node\\.limits\\..*|.*\\.(Lint|Resolver|Facts|SiteFiles))")
+                .check(BELFRY);
+    }
+
+    @Test
+    void aCommandReadsAndWritesFilesOnlyThroughItsCall() {
+        noClasses()
+                .that()
+                .areAnnotatedWith(CommandGroup.class)
+                .should()
+                .callCodeUnitWhere(
+                        target(owner(equivalentTo(Files.class))).and(target(nameMatching("(?!exists|isDirectory).*"))))
                 .check(BELFRY);
     }
 

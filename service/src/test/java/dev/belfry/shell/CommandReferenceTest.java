@@ -72,8 +72,10 @@ class CommandReferenceTest {
 
     @Test
     void aSynopsisBracketsWhatMayBeLeftOut() {
-        assertThat(Cli.withNoService().type("help history diff").ok()).contains("belfry history diff [OPTION]... FROM [TO]\n");
-        assertThat(Cli.withNoService().type("peer --help").ok()).contains("belfry peer --peer-token-file VALUE [OPTION]... URL\n");
+        assertThat(Cli.withNoService().type("help history diff").ok())
+                .contains("belfry history diff [OPTION]... FROM [TO]\n");
+        assertThat(Cli.withNoService().type("peer --help").ok())
+                .contains("belfry peer --peer-token-file VALUE [OPTION]... URL\n");
     }
 
     @Test

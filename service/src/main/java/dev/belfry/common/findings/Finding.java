@@ -55,6 +55,10 @@ public record Finding(String code, Severity severity, String message, String fix
         return Stream.of(any).anyMatch(each -> each.word().equals(code));
     }
 
+    public Finding withMessage(String other) {
+        return new Finding(code, severity, other, fix, where);
+    }
+
     public Finding withFix(String other) {
         return new Finding(code, severity, message, other, where);
     }

@@ -15,17 +15,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import org.springframework.scheduling.TaskScheduler;
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.util.FileSystemUtils;
 
 /** Spawns the agent and waits for it, or points the service at one that runs as a sidecar. */
@@ -42,7 +42,12 @@ class AgentSupervision implements AutoCloseable {
     private @Nullable Path socketDirectory;
     private volatile AgentProcess.@Nullable Ending ending;
 
-    AgentSupervision(AgentProperties properties, Installation installation, Simulation simulation, StateDirectory state, TaskScheduler scheduler)
+    AgentSupervision(
+            AgentProperties properties,
+            Installation installation,
+            Simulation simulation,
+            StateDirectory state,
+            TaskScheduler scheduler)
             throws IOException {
         if (!properties.socket().isEmpty()) {
             process = null;
@@ -86,7 +91,7 @@ class AgentSupervision implements AutoCloseable {
         long deadline = System.nanoTime() + START_MAX.toNanos();
         while (!agent.ping().up()) {
             AgentProcess.Ending ended = ending;
-String cause = ended == null ? null : ended.cause();
+            String cause = ended == null ? null : ended.cause();
             if (ended != null && Objects.equals(ended.status(), WRONG_USAGE)) {
                 throw Refusal.of(
                         Code.BAD_VALUE,

@@ -1,12 +1,11 @@
 package dev.belfry.node.cxl;
 
+import dev.belfry.common.findings.Refusal;
 import dev.belfry.node.platform.Sysfs;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.time.Instant;
-import dev.belfry.common.findings.Refusal;
-import org.springframework.scheduling.TaskScheduler;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
 /** The service's scans: one as it starts, then at most one in 5 s, which bounds what readers can cost the PCI bus. */
@@ -23,12 +23,12 @@ public final class CxlScans {
     private static final Duration FRESH_FOR = Duration.ofSeconds(5);
 
     private final Path root;
-private final TaskScheduler scheduler;
+    private final TaskScheduler scheduler;
     private volatile @Nullable Inventory last;
     private long lastNs;
 
     CxlScans(Sysfs sysfs, TaskScheduler scheduler) {
-this.scheduler = scheduler;
+        this.scheduler = scheduler;
         this.root = sysfs.root();
     }
 
@@ -57,6 +57,14 @@ this.scheduler = scheduler;
 
     @EventListener(ApplicationReadyEvent.class)
     void scanInBackground() {
-scheduler.schedule(() -> { try { recent(); } catch (Refusal unreadable) { LOG.warn("No CXL inventory: {}", unreadable.getMessage()); } }, Instant.now());
+        scheduler.schedule(
+                () -> {
+                    try {
+                        recent();
+                    } catch (Refusal unreadable) {
+                        LOG.warn("No CXL inventory: {}", unreadable.getMessage());
+                    }
+                },
+                Instant.now());
     }
 }

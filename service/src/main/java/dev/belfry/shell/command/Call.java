@@ -14,6 +14,7 @@ import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +118,11 @@ public final class Call implements InputReader {
         } catch (IOException e) {
             throw unreadableInput(e);
         }
+    }
+
+    /** Writes a file that the user has named for a command's output. */
+    public static void write(Path file, String text) throws IOException {
+        Files.writeString(file, text);
     }
 
     public static Failure unreadableInput(IOException e) {

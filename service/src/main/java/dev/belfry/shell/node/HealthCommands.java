@@ -2,12 +2,10 @@ package dev.belfry.shell.node;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Json;
+import dev.belfry.health.doctor.CallerChecks;
 import dev.belfry.health.doctor.Diagnosis;
-import dev.belfry.model.lint.Lint;
-import dev.belfry.node.limits.Memlock;
 import dev.belfry.runs.Run;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Endpoint;
@@ -26,8 +24,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -127,18 +123,10 @@ public final class HealthCommands {
     @Command(name = "doctor", description = "Check this node for what is known to go wrong", help = "doctor")
     void doctor(CommandContext context) {
         Call call = Call.of(context);
-        Diagnosis node = call.client().get("/doctor").as(Diagnosis.class);
-        List<Finding> findings = new ArrayList<>(node.findings());
-        // The service cannot see the limit and the variables that jobs started from here inherit.
-        if (findings.stream().noneMatch(finding -> finding.is(Code.NO_DEVICE))) {
-            Memlock.of(Path.of("/proc/self"))
-                    .flatMap(bytes -> Memlock.check("A job started from this shell", bytes))
-                    .ifPresent(findings::add);
-        }
-        Lint.silenced(call.env()).ifPresent(findings::add);
-        findings.sort(Comparator.comparing(Finding::severity));
+        Diagnosis node = CallerChecks.addTo(call.client().get("/doctor").as(Diagnosis.class), call.env());
+        List<Finding> findings = node.findings();
         Output out = call.out();
-        out.json(new Diagnosis(findings, node.simulated()));
+        out.json(node);
         out.findings(findings);
         out.line(Units.tally(findings), Output.simulated(node.simulated()), ".");
         call.failOn(findings);

@@ -102,7 +102,8 @@ public final class DeclaredCommand extends AbstractCommand {
     }
 
     Failure lacks(Input input) {
-        return Failure.usage(getName() + " needs " + input.name().replace("...", "") + ".", "That is: " + input.description() + ".");
+        return Failure.usage(
+                getName() + " needs " + input.name().replace("...", "") + ".", "That is: " + input.description() + ".");
     }
 
     private static int parameterIndex(ConstraintViolation<?> violation) {

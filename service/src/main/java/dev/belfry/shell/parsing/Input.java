@@ -3,10 +3,10 @@ package dev.belfry.shell.parsing;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.shell.command.Choices;
 import dev.belfry.shell.command.Rest;
-import java.lang.reflect.Parameter;
-import java.util.List;
 import jakarta.validation.constraints.NotEmpty;
 import jakarta.validation.constraints.NotNull;
+import java.lang.reflect.Parameter;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.springframework.shell.core.command.annotation.Argument;
@@ -20,7 +20,8 @@ import org.springframework.shell.core.command.annotation.Option;
  * @param repeatable whether the method takes an array of them
  * @param choices the words that it accepts, or none if it takes any
  */
-public record Input(String name, String meaning, Class<?> type, boolean required, boolean repeatable, List<String> choices) {
+public record Input(
+        String name, String meaning, Class<?> type, boolean required, boolean repeatable, List<String> choices) {
     static final Input JSON = new Input("--json", "print only JSON", boolean.class, false, false, List.of());
 
     /** Empty for a parameter that users do not give, which is the command's context. */
@@ -45,8 +46,10 @@ public record Input(String name, String meaning, Class<?> type, boolean required
                 ? List.of(some.value())
                 : type.isEnum() ? LowerCaseEnum.all(type.asSubclass(LowerCaseEnum.class)) : List.of();
         Option option = parameter.getAnnotation(Option.class);
-boolean required = (option != null && option.required()) || parameter.isAnnotationPresent(NotNull.class) || parameter.isAnnotationPresent(NotEmpty.class);
-return new Input(name, meaning, type, required, array, choices);
+        boolean required = (option != null && option.required())
+                || parameter.isAnnotationPresent(NotNull.class)
+                || parameter.isAnnotationPresent(NotEmpty.class);
+        return new Input(name, meaning, type, required, array, choices);
     }
 
     boolean isOption() {

@@ -137,8 +137,8 @@ public final class StrictParser implements CommandParser {
             }
             options.merge(option, value, (first, next) -> first + "," + next);
         }
-for (Input option : command.options()) {
-if (option.required() && !options.containsKey(option)) {
+        for (Input option : command.options()) {
+            if (option.required() && !options.containsKey(option)) {
                 throw command.lacks(option);
             }
         }

@@ -225,12 +225,8 @@ public final class PeerCommand {
             String fix = finding.is(Code.UNAUTHORIZED) || finding.is(Code.FORBIDDEN)
                     ? "Give --peer-token-file a copy of that node's admin.token."
                     : finding.fix();
-            return new Finding(
-                    finding.code(),
-                    finding.severity(),
-                    "At " + client.url() + ": " + finding.message(),
-                    fix,
-                    finding.where());
+            return finding.withMessage("At " + client.url() + ": " + finding.message())
+                    .withFix(fix);
         }
     }
 }

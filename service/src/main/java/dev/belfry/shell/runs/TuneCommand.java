@@ -20,7 +20,6 @@ import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -108,7 +107,7 @@ public final class TuneCommand {
 
     private static void save(Path file, String text, Run run) {
         try {
-            Files.writeString(file, text);
+            Call.write(file, text);
         } catch (IOException e) {
             throw Failure.of(
                     Code.UNWRITABLE,
