@@ -9,12 +9,12 @@
 #include <stdint.h>
 
 enum {
-    REQUIRED = -1 /* in place of a fallback */
+    REQUIRED = -1 /* as a fallback: the member must be present */
 };
 
 struct request_error {
     const char *field;
-    char problem[256]; /* reads on from the field's name */
+    char problem[256]; /* follows the field's name in the message */
 };
 
 /* One object of a message. Each member can be read once, so that those left over are known. */
@@ -26,7 +26,10 @@ struct fields {
 
 struct fields fields_open(const json_t *message, struct request_error *error);
 
-/* Whether the message was good. Values that were read from it end here. */
+/*
+ * Returns whether the message was good, and frees it. Strings and objects that were read from it
+ * are invalid afterwards.
+ */
 bool fields_close(struct fields fields);
 
 /* The name of a member, at any depth, that is not null and was never read. NULL if none is. */
@@ -40,10 +43,10 @@ json_t *read_member(struct fields fields, const char *name);
 /* The same, for text that may hold NUL. */
 json_t *read_bytes(struct fields fields, const char *name);
 
-/* Its `object` is NULL where the member is absent. */
+/* Reads a member that is an object. The result's `object` is NULL if the member is absent. */
 struct fields read_object(struct fields fields, const char *name);
 
-/* An object in a list. */
+/* Reads an element of a list, which must be an object. */
 struct fields read_element(struct fields fields, json_t *element);
 
 uint32_t read_number(struct fields fields, const char *name, uint32_t least, uint32_t most,
@@ -52,6 +55,8 @@ uint32_t read_number(struct fields fields, const char *name, uint32_t least, uin
 /* The word's position in a NULL-terminated list. */
 unsigned read_word(struct fields fields, const char *name, const char *const *words, int fallback);
 
-/* 64 bits in a string, since JSON numbers do not reach that far everywhere. 0 where it is absent.
+/*
+ * Reads a 64-bit number from a string, since many JSON parsers keep only 53 bits of a number.
+ * Returns 0 if the member is absent.
  */
 uint64_t read_wide_number(struct fields fields, const char *name);

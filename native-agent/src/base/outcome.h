@@ -11,7 +11,7 @@ enum finding {
     FINDING_SKIPPED, /* gives a reason, and is not listed as a finding */
     FINDING_DOORBELL_LOST,
     FINDING_PAYLOAD_MISMATCH,
-    FINDING_BLOCK_MISMATCH, /* the same, where a weak fence may be the cause */
+    FINDING_BLOCK_MISMATCH, /* a mismatch that a weak fence may have caused */
     FINDING_COMPLETION_ERROR,
     FINDING_COMPLETION_NOT_REQUESTED,
     FINDING_MISALIGNED_ATOMIC,
@@ -49,7 +49,7 @@ static inline bool outcome_passed(const struct outcome *outcome)
     return outcome->finding == FINDING_NONE;
 }
 
-/* Takes over what went wrong in `part`, unless something had gone wrong already. */
+/* Copies the failure of `part` into `whole`, unless `whole` has already failed. */
 void outcome_merge(struct outcome *whole, const struct outcome *part);
 
 const char *outcome_name(const struct outcome *outcome);

@@ -3,7 +3,10 @@
 #include <string.h>
 #include <time.h>
 
-/* A card answers well inside the spin, so its timings never include a sleep. */
+/*
+ * How long to spin before sleeping. A real card completes much sooner, so its timings never include
+ * a sleep.
+ */
 #define SPIN_NS (50 * NS_PER_US)
 #define NAP_NS (10 * NS_PER_US)
 #define LONGEST_COUNTED_GAP_NS (50 * NS_PER_MS)

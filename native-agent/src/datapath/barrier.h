@@ -22,7 +22,10 @@ static ALWAYS_INLINE void barrier_wqe_before_record(void)
     ARCH_INSTRUCTION("", "dmb ishst");
 }
 
-/* A NIC that is rung before the record lands finds no new work, and is not rung again. */
+/*
+ * The record must reach memory before the doorbell does. Otherwise the NIC reads the old record and
+ * finds no work, and nothing rings it again.
+ */
 static ALWAYS_INLINE void barrier_record_before_doorbell(void)
 {
     ARCH_INSTRUCTION("sfence", "dmb oshst");

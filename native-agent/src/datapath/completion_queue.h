@@ -19,7 +19,10 @@ struct completion {
     uint8_t wqe_opcode;
     uint8_t syndrome; /* the two syndromes are set only in an error CQE */
     uint8_t vendor_syndrome;
-    /* Of a receive. Not first, where check-barriers would take its store for the record's. */
+    /*
+     * The length of a received message. It must not be the first member: check-barriers would
+     * mistake a store at offset 0 for the store to the doorbell record.
+     */
     uint32_t bytes;
 };
 

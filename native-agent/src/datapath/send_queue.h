@@ -23,8 +23,10 @@ struct doorbell_register {
 
 struct send_queue;
 
-/* One pair of modes, compiled in. Both entries publish a finished WQE and return true, so that a
- * builder can end in a jump to them. */
+/*
+ * The posting code for one pair of modes. Both functions publish a finished WQE. They return true
+ * so that a WQE builder can end with a tail call to them.
+ */
 struct post_routine {
     bool (*post_block)(struct send_queue *queue, const void *wqe);
     bool (*post_blocks)(struct send_queue *queue, const void *wqe, uint32_t blocks);
@@ -43,7 +45,7 @@ struct send_queue {
     uint32_t number_field;     /* the QP number, shifted as the control segment has it */
     size_t first_block_bytes;  /* the longest inline write that fits in one block */
     size_t word_write_lengths; /* how many lengths, from 8 up, fit in three segments */
-    uint8_t word_write_control[SEGMENT_BYTES]; /* their control segment, less index and flags */
+    uint8_t word_write_control[SEGMENT_BYTES]; /* for those writes; lacks the index and flags */
     uint64_t further_blocks;                   /* blocks that were not the first of their WQE */
     uint64_t oversize_posts; /* WQEs too long for BlueFlame, which rang the doorbell instead */
     uint32_t address_bytes;  /* DC and UD: each WQE carries this much of `address` */
@@ -58,11 +60,16 @@ const struct post_routine *post_routine_find(struct modes modes);
 void send_queue_init(struct send_queue *queue, const struct mlx5dv_qp *layout, uint32_t qp_number,
                      struct doorbell_register *doorbell, const struct post_routine *routine);
 
-/* The vector's MLX5_EXTENDED_UD_AV bit says whether WQEs carry all of it, or only one segment. */
+/*
+ * Sets the address vector that DC and UD WQEs carry. Its MLX5_EXTENDED_UD_AV bit says whether they
+ * carry all of it, or only its first segment.
+ */
 void send_queue_set_address(struct send_queue *queue, const struct mlx5_wqe_av *address);
 
-/* Frees the ring up to the WQE that a CQE names, and returns that WQE's whole index. The WQE itself
- * is freed by the next completion, which saves recording every length. */
+/*
+ * Frees the ring's blocks before the WQE that a CQE names, and returns that WQE's 64-bit index. The
+ * WQE's own blocks are freed by the next completion, so no lengths need be recorded.
+ */
 uint64_t send_queue_complete(struct send_queue *queue, uint16_t wqe_counter);
 
 uint64_t send_queue_posts(const struct send_queue *queue);

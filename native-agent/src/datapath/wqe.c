@@ -7,7 +7,7 @@
 enum {
     MASKED_4_BYTE_MODIFIER = 0x08,
     MASKED_8_BYTE_MODIFIER = 0x09,
-    /* Of an inline write with no address vector. */
+    /* Where the inline segment starts, in a write with no address vector. */
     INLINE_OFFSET = 2 * SEGMENT_BYTES,
     PAYLOAD_OFFSET = INLINE_OFFSET + INLINE_HEADER_BYTES,
 };
@@ -61,7 +61,10 @@ static __attribute__((noinline)) bool write_inline_anywhere(struct send_queue *q
     return wqe_finish(&writer);
 }
 
-/* 1 to 32 bytes, as two overlapping moves: a call to memcpy would cost more than the WQE. */
+/*
+ * Copies 1 to 32 bytes as two overlapping moves. A call to memcpy would cost more than building the
+ * WQE.
+ */
 static ALWAYS_INLINE void copy_short(uint8_t *to, const uint8_t *from, size_t length)
 {
     if (__builtin_expect(length >= 8 && length <= 16, 1)) {

@@ -16,14 +16,14 @@ enum {
     WQE_MAX_PIECES = 3, /* of a scatter list */
 };
 
-/* Memory as the posting side names it. */
+/* Local memory, with its local key. */
 struct span {
     uint64_t address;
     uint32_t length;
     uint32_t key;
 };
 
-/* Memory as the responder names it. */
+/* Remote memory, with its remote key. */
 struct remote {
     uint64_t address;
     uint32_t key;
@@ -65,7 +65,7 @@ struct atomic {
     enum atomic_kind kind;
     uint64_t value; /* swapped in, or added */
     uint64_t compare;
-    uint64_t mask; /* the bits swapped; for an add, the bits that carry no further */
+    uint64_t mask; /* the bits to swap; in an add, the bits where a carry stops */
     uint64_t compare_mask;
 };
 

@@ -10,7 +10,7 @@ enum {
     MODIFIER_WAIT_ON_DATA = 1,
     WAIT_UNTIL_EQUAL = 1,
     UMR_REPEAT_OPERATION = 0x400,
-    UMR_LIST_GRANULE = 4, /* segments */
+    UMR_LIST_GRANULE = 4, /* a list's length is a multiple of this many segments */
 };
 
 static_assert(sizeof(struct mlx5_wqe_umr_ctrl_seg) == 48, "UMR control segment");
@@ -70,7 +70,7 @@ bool wqe_post_wait_on_data(struct send_queue *queue, struct span word, uint64_t 
     return wqe_finish(&writer);
 }
 
-/* Returns the bytes that one round presents. */
+/* Writes the UMR's list of buffers, and returns the size of one piece of each, added up. */
 static uint32_t store_list(void *list, uint16_t segments, const struct interleaving *layout)
 {
     struct mlx5_wqe_umr_repeat_block_seg *header =

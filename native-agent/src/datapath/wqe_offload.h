@@ -12,7 +12,7 @@ enum {
 bool wqe_post_dma_copy(struct send_queue *queue, struct span from, struct span to,
                        struct span scratch, uint8_t flags);
 
-/* Row-major. */
+/* A matrix stored row by row. */
 struct matrix {
     uint32_t element_bytes;
     uint16_t columns;
@@ -26,8 +26,11 @@ bool wqe_post_transpose(struct send_queue *queue, struct matrix matrix, struct s
 bool wqe_post_wait_on_data(struct send_queue *queue, struct span word, uint64_t value,
                            uint8_t flags);
 
-/* An indirect key that presents a piece of each buffer in turn, round after round. After each
- * round it moves on by `stride_bytes` in every buffer. A buffer's length is that of one piece. */
+/*
+ * The layout of an indirect key that interleaves buffers. Reading through the key gives a piece of
+ * each buffer in turn, then the next piece of each, and so on. A buffer's `length` is that of one
+ * piece, and its pieces start `stride_bytes` apart.
+ */
 struct interleaving {
     const struct span *buffers;
     uint16_t buffer_count;

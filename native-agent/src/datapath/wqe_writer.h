@@ -22,7 +22,7 @@ struct wqe_writer {
     uint32_t blocks;
 };
 
-/* What the control segment says, besides what the queue knows. */
+/* The fields of a control segment that vary from WQE to WQE. */
 struct wqe_control {
     uint8_t opcode;
     uint8_t modifier;
@@ -98,7 +98,7 @@ static ALWAYS_INLINE uint8_t *wqe_segment(struct wqe_writer *writer)
     return segment;
 }
 
-/* Whole segments that the caller has laid out. */
+/* Appends whole segments that the caller has laid out. */
 static ALWAYS_INLINE void wqe_add(struct wqe_writer *writer, const void *segments, size_t bytes)
 {
     for (size_t done = 0; done < bytes; done += SEGMENT_BYTES) {

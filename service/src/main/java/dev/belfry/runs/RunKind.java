@@ -16,10 +16,13 @@ public abstract class RunKind<P> extends BodyKind<P> {
         super(name, parameters);
     }
 
-    /** Gives the work that will be queued. Refuses at once a request that is wrong, or cannot work on this node. */
+    /**
+     * Checks a request, and returns the work to queue. Throws a refusal if the request is wrong, or cannot work on this
+     * node.
+     */
     protected abstract Task prepare(P asked, Node node);
 
-    /** {@code request} is without its {@code kind}. */
+    /** Binds and prepares a request, from which the caller has removed {@code kind}. */
     Task read(JsonNode request, Node node) {
         return prepare(Requests.bind(request, parameters()), node);
     }

@@ -75,7 +75,8 @@ public final class Runs {
     }
 
     /**
-     * Starts a run that must not wait in the queue, since another node keeps step with it. The caller bounds their number.
+     * Starts a run that must not wait in the queue, since another node keeps step with it. The caller must limit how
+     * many of these run at once.
      *
      * @param release runs after the task, on its thread, even if the run is cancelled before the task begins
      */
@@ -150,7 +151,10 @@ public final class Runs {
                 .toList();
     }
 
-    /** Before the web server stops, which would wait for callers who are waiting for runs. */
+    /**
+     * Cancels all runs as soon as the service begins to stop. Otherwise the web server's graceful stop would wait for
+     * the callers who are waiting for them.
+     */
     @EventListener(ContextClosedEvent.class)
     void stop() {
         active.values().forEach(running -> running.cancel("The service stopped during this run."));

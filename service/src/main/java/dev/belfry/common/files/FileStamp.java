@@ -11,8 +11,9 @@ public final class FileStamp {
     private FileStamp() {}
 
     /**
-     * Differs after any write, rename or change of mode, even one that puts the modification time back. A missing file
-     * has its directory's stamp, so that one that came and went again shows too.
+     * The file's stamp, which differs after any write, rename or change of mode, even one that puts the modification
+     * time back. A missing file is given its directory's stamp, so that a file that was created and deleted between two
+     * looks is noticed too.
      */
     public static String of(Path file) {
         try {

@@ -17,8 +17,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
 /**
- * New contents for a file, written beside it and renamed into place, so that no reader sees half of them. A write ends
- * even if its thread is interrupted, as at a stop or a cancel. That rules out FileChannel, which an interrupt closes.
+ * New contents for a file, written beside it and renamed into place, so that no reader sees half of them. A write is
+ * completed even if its thread is interrupted, as at a stop or a cancel. That rules out FileChannel, which an interrupt
+ * closes.
  */
 public final class WholeFile implements AutoCloseable {
     public static final Set<PosixFilePermission> PRIVATE = Set.copyOf(PosixFilePermissions.fromString("rw-------"));
@@ -29,7 +30,7 @@ public final class WholeFile implements AutoCloseable {
 
     private WholeFile(Path target) {
         this.target = target;
-        // One fixed name, so that crashes leave at most one of these behind.
+        // The staged file always has the same name, so that repeated crashes leave at most one behind.
         this.staged = target.resolveSibling("." + target.getFileName() + ".belfry");
     }
 
@@ -46,7 +47,10 @@ public final class WholeFile implements AutoCloseable {
         return file.fill(bytes, mode);
     }
 
-    /** Stages by writing over {@code spare}, a file on the same mount, which takes no more room than that has. */
+    /**
+     * Stages the contents in {@code spare}, an existing file on the same mount. Reusing its blocks works on a full
+     * disk.
+     */
     public static WholeFile stageOver(Path spare, Path target, byte[] bytes, Set<PosixFilePermission> mode)
             throws IOException {
         WholeFile file = new WholeFile(target.toAbsolutePath());

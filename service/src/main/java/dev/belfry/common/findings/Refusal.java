@@ -70,12 +70,12 @@ public final class Refusal extends RuntimeException {
         return kind;
     }
 
-    /** Errors first. */
+    /** The findings, with errors first. */
     public List<Finding> findings() {
         return findings;
     }
 
-    /** The same refusal, with findings that name no file placed in {@code file}. */
+    /** The same refusal, with {@code file} as the place of each finding that names no file. */
     public Refusal inFile(String file) {
         return new Refusal(
                 kind,

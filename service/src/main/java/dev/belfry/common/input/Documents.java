@@ -30,13 +30,16 @@ import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** Reads YAML or JSON into a {@link Document}. No tag ever names a class. */
+/** Reads YAML or JSON into a {@link Document}. A YAML tag cannot make it load a Java class. */
 public final class Documents {
     public static final int DEPTH_MAX = 20;
     public static final int ALIASES_MAX = 50;
     public static final int VALUES_MAX = 100_000;
 
-    /** A Markdown code fence or a // comment, on a line of its own. Neither is YAML, and the line keeps its number. */
+    /**
+     * Lines that come along with pasted text: a Markdown code fence, or a // comment. Neither is YAML, so they are
+     * blanked, which keeps the line numbers.
+     */
     private static final Pattern PASTED = Pattern.compile("(?m)^(```\\w*+\\h*+|\\h*+//.*+)$");
 
     private int values;
@@ -44,13 +47,13 @@ public final class Documents {
     private Documents() {}
 
     public static Document read(byte[] bytes) {
-        // NFKC makes plain what a word processor or an input method typed: no-break spaces, full-width letters.
+        // NFKC turns what a word processor or an input method typed, such as no-break spaces, into plain characters.
         String text = Normalizer.normalize(TypedText.decode(bytes), Normalizer.Form.NFKC);
         if (text.length() > TypedText.BYTES_MAX) {
-            throw TypedText.tooLarge(); // one character can stand for eighteen
+            throw TypedText.tooLarge(); // NFKC can expand one character to eighteen
         }
         text = PASTED.matcher(text).replaceAll("");
-        // JSON may be indented with tabs, and YAML may not. Neither minds losing one at a line's end.
+        // JSON may be indented with tabs, and YAML may not. A tab at the end of a line means nothing in either.
         text = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : stripLineEnds(text);
         LoaderOptions limits = new LoaderOptions();
         limits.setNestingDepthLimit(DEPTH_MAX);
@@ -140,7 +143,9 @@ public final class Documents {
                 Finding.error(Code.MALFORMED_LINE, message, fix).at(Where.NODE.atLine(line)));
     }
 
-    /** Stops at the limit while parsing, since a mebibyte of short values takes over a hundred to hold as nodes. */
+    /**
+     * Counts values while they are parsed, and stops at the limit: 1 MiB of short values takes over 100 MiB as nodes.
+     */
     private static final class Counted implements Parser {
         private final Parser parser;
         private int nodes;

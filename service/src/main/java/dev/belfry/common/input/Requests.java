@@ -70,7 +70,7 @@ public final class Requests {
         }
     }
 
-    /** {@code value}, or a refusal that states the range. */
+    /** Returns {@code value} if it is in the range, and otherwise throws a refusal that states the range. */
     public static int within(String name, long value, int min, int max) {
         if (value < min || value > max) {
             throw Refusal.of(
@@ -80,7 +80,9 @@ public final class Requests {
         return (int) value;
     }
 
-    /** Spring reads a bare number as milliseconds, which is the usual way to come by too short a time. */
+    /**
+     * Refuses a time that is too short. The usual cause is a number with no unit, which Spring reads as milliseconds.
+     */
     public static void atLeast(String name, Duration time, long minMs) {
         if (time.toMillis() < minMs) {
             String message = name + " cannot be " + time.toMillis() + " ms.";

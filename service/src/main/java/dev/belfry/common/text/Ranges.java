@@ -15,14 +15,17 @@ import java.util.stream.Collectors;
 public final class Ranges {
     private static final Pattern NUMBER = Pattern.compile("(?<![0-9])[0-9]{1,18}(?![0-9])");
 
-    /** What stands before and after the number that is folded. */
+    /** The text before and after the number in a name, such as {@code node} and {@code -ib} in {@code node17-ib}. */
     private record Frame(String before, String after, boolean numbered) {}
 
     private record Split(Frame frame, String digits) {}
 
     private Ranges() {}
 
-    /** Each name folds on one of its numbers: the one that joins it to the most others, and of equals the last. */
+    /**
+     * Where a name has several numbers, it is folded on the one that groups it with the most other names. In a tie,
+     * that is the last number.
+     */
     public static String fold(Collection<String> names) {
         List<List<Split>> choices =
                 names.stream().distinct().map(Ranges::splits).toList();

@@ -51,7 +51,10 @@ public final class Text {
         return accepted.stream().min(Comparator.comparing(word -> cost(from, letters(word))));
     }
 
-    /** An exact match first, then any word that {@code typed} abbreviates, then by edits. */
+    /**
+     * Ranks {@code word} as a suggestion: an exact match is best, then a word that {@code typed} abbreviates, and then
+     * the fewest edits.
+     */
     private static int cost(String typed, String word) {
         return word.equals(typed)
                 ? -1
@@ -60,7 +63,7 @@ public final class Text {
                         : LevenshteinDistance.getDefaultInstance().apply(typed, word);
     }
 
-    /** The fix for a misspelt word: the nearest one, then all of them. */
+    /** The fix for a misspelt word: it suggests the nearest accepted word, and then lists them all. */
     public static String suggest(String typed, Collection<String> accepted) {
         return nearest(typed, accepted)
                 .map(word -> "Did you mean " + word + "? Accepted: " + String.join(", ", accepted) + ".")

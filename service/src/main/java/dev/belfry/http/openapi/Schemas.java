@@ -25,7 +25,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** JSON schemas for Belfry's records. Swagger's own resolver knows neither JSpecify's nulls nor {@link LowerCaseEnum}s. */
-@SuppressWarnings("rawtypes") // Swagger's model is declared with them
+@SuppressWarnings("rawtypes") // Swagger's classes use raw types
 final class Schemas {
     private final Map<String, Schema> named = new TreeMap<>();
 

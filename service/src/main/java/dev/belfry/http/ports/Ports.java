@@ -9,7 +9,10 @@ import org.springframework.boot.tomcat.TomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 
-/** The component scan applies this to the API's port, and the imports file in META-INF to the actuator's own. */
+/**
+ * Configures the TCP connectors. The component scan applies it to the API's port. The imports file in META-INF applies
+ * it to the actuator's port, which has a context of its own.
+ */
 @ManagementContextConfiguration(value = ManagementContextType.CHILD, proxyBeanMethods = false)
 class Ports {
     @Bean
@@ -18,10 +21,11 @@ class Ports {
             factory.setProtocol(QuietProtocol.class.getName());
             factory.addConnectorCustomizers(connector -> {
                 QuietProtocol protocol = (QuietProtocol) connector.getProtocolHandler();
-                // A client that asks first is refused before it sends its body.
+                // A client that sends Expect: 100-continue can then be refused before it sends its body.
                 protocol.setContinueResponseTiming("onRead");
                 connector.addLifecycleListener(event -> {
-                    // Any earlier, the connector would put its own adapter back.
+                    // The connector installs its own adapter when it is initialised, so ours goes in just before it
+                    // starts.
                     if (event.getType().equals(Lifecycle.BEFORE_START_EVENT)) {
                         Strangers strangers = new Strangers(
                                 connector, tokens, properties.tokenlessTimeout(), protocol::getUtilityExecutor);

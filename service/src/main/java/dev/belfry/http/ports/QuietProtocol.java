@@ -7,7 +7,10 @@ import java.util.function.Consumer;
 import org.apache.coyote.http11.Http11NioProtocol;
 import org.apache.tomcat.util.net.NioEndpoint;
 
-/** Left alone, each Tomcat connector wakes three threads a second to look for timeouts, and jobs share those cores. */
+/**
+ * An HTTP protocol handler that sleeps while it is idle. By default each Tomcat connector wakes three threads a second
+ * to look for timeouts, on cores that jobs are using.
+ */
 public final class QuietProtocol extends Http11NioProtocol {
     /** An idle connection is closed up to this much after its timeout. */
     private static final long SELECTOR_TIMEOUT_MS = 10_000;
@@ -17,12 +20,15 @@ public final class QuietProtocol extends Http11NioProtocol {
         setSelectorTimeout(SELECTOR_TIMEOUT_MS);
     }
 
-    /** {@code listener} sees each connection before Tomcat reads from it. No other is accepted until it returns. */
+    /**
+     * {@code listener} sees each connection before Tomcat reads from it. No other connection is accepted until it
+     * returns.
+     */
     void onAccept(Consumer<SocketChannel> listener) {
         ((Endpoint) getEndpoint()).listener = listener;
     }
 
-    /** Tomcat calls this once a minute, so the timer starts if a route ever does answer asynchronously. */
+    /** Starts the once-a-second timer only if an asynchronous request is waiting. Tomcat calls this each minute. */
     @Override
     protected void startAsyncTimeout() {
         if (getWaitingProcessorCount() > 0) {

@@ -26,10 +26,16 @@ import org.springframework.http.HttpHeaders;
  * answers some requests, such as {@code OPTIONS *}, before any valve, and then waits for their bodies.
  */
 final class Strangers extends CoyoteAdapter {
-    /** Half of server.tomcat.max-connections. When more have yet to send a request, the oldest makes way. */
+    /**
+     * How many connections may be waiting to send a request: half of server.tomcat.max-connections. Past that, the
+     * oldest is closed.
+     */
     private static final int WAITING_MAX = 512;
 
-    /** None makes way sooner than this, so that a flood can neither flush honest callers out nor spin the CPU. */
+    /**
+     * No connection is closed to make room until it is this old, so that a flood can neither push honest callers out
+     * nor keep the CPU busy.
+     */
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private record Stranger(SocketChannel channel, long acceptedNs, Future<?> deadline) {}
@@ -38,7 +44,7 @@ final class Strangers extends CoyoteAdapter {
     private final Duration timeout;
     private final Supplier<ScheduledExecutorService> timer;
 
-    /** By remote address and port, oldest first. */
+    /** The connections that have yet to send a request, by remote address and port, oldest first. */
     private final Map<String, Stranger> waiting = new LinkedHashMap<>();
 
     Strangers(Connector connector, Tokens tokens, Duration timeout, Supplier<ScheduledExecutorService> timer) {
@@ -109,12 +115,12 @@ final class Strangers extends CoyoteAdapter {
         }
     }
 
-    /** Tomcat's next read or write fails at once, even one that is waiting, and it frees the connection itself. */
+    /** Shuts the socket down. Tomcat's read or write then fails at once, and Tomcat frees the connection itself. */
     private static void hangUp(SocketChannel channel) {
         try {
             channel.shutdownInput().shutdownOutput();
         } catch (IOException alreadyClosed) {
-            // That is what was wanted.
+            // The connection is already gone.
         }
     }
 }

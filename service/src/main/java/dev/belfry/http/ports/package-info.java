@@ -1,4 +1,4 @@
-/** Tomcat's connectors: quiet while idle, and not to be occupied by callers who have no token. */
+/** Tunes Tomcat's connectors, so that they sleep while idle and callers with no token cannot exhaust them. */
 @NullMarked
 package dev.belfry.http.ports;
 

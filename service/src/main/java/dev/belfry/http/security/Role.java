@@ -5,7 +5,7 @@ import dev.belfry.common.text.LowerCaseEnum;
 /** Each role has one token, in {@code STATE/ROLE.token}. */
 public enum Role implements LowerCaseEnum {
     ADMIN,
-    /** Changes nothing and starts no run. */
+    /** A reader may change nothing, and may start no run. */
     READER;
 
     public String fileName() {

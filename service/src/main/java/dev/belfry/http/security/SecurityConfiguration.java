@@ -50,7 +50,7 @@ class SecurityConfiguration {
                 .build();
     }
 
-    /** Without one, Spring Boot makes up a user and logs its password. */
+    /** Refuses every password. Without this bean, Spring Boot makes up a user and logs its password. */
     @Bean
     AuthenticationManager noPasswords() {
         return authentication -> {

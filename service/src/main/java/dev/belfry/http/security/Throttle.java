@@ -18,7 +18,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
  * Bounds the memory that scrapes take, since each holds its whole answer until that is read, and the CPU that callers
- * with no token take. Scrapes with a token have places of their own, which strangers cannot fill.
+ * with no token take. Scrapes with a token have a separate limit, which callers with no token cannot use up.
  */
 final class Throttle extends OncePerRequestFilter {
     private static final int SCRAPES_MAX = 2;

@@ -17,7 +17,7 @@ import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Names the caller after the role of their token. */
+/** Authenticates a request by its token. The caller's name is the token's role: admin or reader. */
 final class TokenFilter extends OncePerRequestFilter {
     private final Tokens tokens;
 

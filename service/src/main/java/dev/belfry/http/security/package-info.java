@@ -1,4 +1,4 @@
-/** Bearer tokens. Cluster nodes have many users, so loopback is not trust. */
+/** Bearer tokens. Cluster nodes have many users, so a caller on loopback needs a token too. */
 @NullMarked
 package dev.belfry.http.security;
 

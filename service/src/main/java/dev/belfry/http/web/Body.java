@@ -5,7 +5,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Describes, for OpenAPI, the body of a route that reads its own so as to bound it and name a mistake's line. */
+/**
+ * Tells OpenAPI the type of a route's body. Such routes read the body themselves, to limit its size and to give the
+ * line of a mistake, so springdoc cannot see the type.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Body {

@@ -14,7 +14,10 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 
-/** Refuses a query parameter that Spring would ignore: with {@code ?dryrun=plan} or {@code ?dryRun=} it would apply. */
+/**
+ * Refuses an unknown or empty query parameter. Spring would ignore {@code ?dryrun=plan} and {@code ?dryRun=}, and the
+ * settings would then be published.
+ */
 final class KnownParameters implements HandlerInterceptor {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {

@@ -19,7 +19,7 @@ public final class OneAtATime {
     private final Duration waitMax;
     private final Finding busy;
 
-    /** Bounds what a costly reader's route can take. */
+    /** For a costly route that a reader may call: its calls take turns, with the default limits. */
     public OneAtATime() {
         this(Finding.error(Code.BUSY, "Other calls of this route are ahead of this one.", "Try again shortly."));
     }

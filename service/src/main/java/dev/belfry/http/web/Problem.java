@@ -23,7 +23,7 @@ public record Problem(String type, String title, int status, String detail, List
                 findings);
     }
 
-    /** Writes it whatever the caller accepts, since an error that cannot be negotiated must still be told. */
+    /** Writes the problem as JSON whatever the Accept header says, so that the caller always learns of the error. */
     public void send(HttpServletResponse response) throws IOException {
         response.setStatus(status);
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);

@@ -22,7 +22,7 @@ public final class Uploads {
     private final OneAtATime large = new OneAtATime(
             Finding.error(Code.BUSY, "Other requests of over 16 KiB are ahead of this one.", "Try again shortly."));
 
-    /** A large body keeps its turn until {@code parse} returns. */
+    /** Reads and parses a body. If it is large, other large bodies wait until {@code parse} returns. */
     public <T> T read(InputStream body, Function<byte[], T> parse) throws IOException {
         byte[] start = body.readNBytes(SMALL_BYTES_MAX + 1);
         if (start.length <= SMALL_BYTES_MAX) {

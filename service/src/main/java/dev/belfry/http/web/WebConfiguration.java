@@ -19,7 +19,7 @@ class WebConfiguration implements WebMvcConfigurer {
         return Json.MAPPER;
     }
 
-    /** A body is never a form, even when {@code curl -d} labels it as one. */
+    /** Stops Tomcat from parsing a body as a form, which is the type that {@code curl -d} sends for JSON and YAML. */
     @Bean
     TomcatConnectorCustomizer noForms() {
         return connector -> connector.setParseBodyMethods("");

@@ -17,9 +17,11 @@ import java.util.stream.Stream;
 public final class Audit {
     private final Chain chain;
     private final List<Fence> fences = new ArrayList<>();
-    /** For each WQE, what it consumes and no fence can order. */
+    /** For each WQE, the earlier WQEs that it depends on and that no fence can order it after. */
     private final List<List<Integer>> hopeless = new ArrayList<>();
-    /** For each WQE, what its supplied fence lets it overtake and a stronger one would not. */
+    /**
+     * For each WQE, the earlier WQEs that it can overtake with its supplied fence, and could not with a stronger one.
+     */
     private final List<List<Integer>> overtaken = new ArrayList<>();
 
     private Audit(Chain chain) {

@@ -39,7 +39,10 @@ final class ChainReader {
             "read", "rdmaread");
 
     private final List<Finding> mistakes = new ArrayList<>();
-    /** By id in lower case. A WQE with a mistake keeps its place, so that one mistake gives one finding. */
+    /**
+     * Each WQE's position, by its id in lower case. A WQE with a mistake is listed too, so that references to it cause
+     * no further findings.
+     */
     private final Map<String, Integer> positions = new LinkedHashMap<>();
 
     private ChainReader() {}

@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Bits 7:5 of {@code fm_ce_se}: one number, not flags. Declared weakest first. */
+/**
+ * The fence mode, in bits 7:5 of {@code fm_ce_se}. They hold one number, and are not separate flags. The weakest is
+ * declared first.
+ */
 public enum Fence implements LowerCaseEnum {
     NONE(0x00),
     SMALL(0x20),
@@ -24,7 +27,7 @@ public enum Fence implements LowerCaseEnum {
         return bits;
     }
 
-    /** Whether it holds its queue until every earlier {@code op} there is complete. */
+    /** Whether this fence stalls its queue until every earlier {@code op} on that queue is complete. */
     boolean waitsFor(Op op) {
         return switch (this) {
             case NONE -> false;

@@ -14,7 +14,7 @@ record Flags(int value) {
         return new Flags(fence.bits() | (completion ? COMPLETION : 0));
     }
 
-    /** Empty where the byte has no defined meaning. */
+    /** The fence that the byte asks for, or empty if its fence bits have no defined meaning. */
     Optional<Fence> fence() {
         return Fence.weakest(fence -> (value & (FENCE_BITS | RESERVED_BITS)) == fence.bits());
     }

@@ -18,7 +18,7 @@ public enum Op implements LowerCaseEnum {
         return this == COMPARE_SWAP || this == FETCH_ADD;
     }
 
-    /** Whether it is over only when the responder has answered with data. */
+    /** Whether the operation completes only when the responder has answered with data. */
     boolean awaitsResponse() {
         return this == RDMA_READ || atomic();
     }

@@ -22,7 +22,10 @@ final class Planner {
         return chain.wqes().stream().map(planner::post).toList();
     }
 
-    /** The weakest fence for the next WQE that covers {@code floor} and orders all that a fence can. */
+    /**
+     * The weakest fence for the next WQE that is at least {@code floor}, and orders it as well as the strongest fence
+     * would.
+     */
     static Fence weakest(Timeline timeline, Fence floor) {
         List<Integer> hopeless = timeline.unordered(Fence.STRONG);
         return Fence.weakest(fence ->
@@ -35,7 +38,7 @@ final class Planner {
         List<Integer> hopeless = timeline.unordered(Fence.STRONG);
         List<Integer> needFence = timeline.unordered(Fence.NONE);
 
-        // One sentence for each reason, naming all that it holds for.
+        // The WQEs that share a reason are named in one sentence.
         Map<Reason, List<String>> reasons = new LinkedHashMap<>();
         for (int consumed : wqe.consumes()) {
             Reason reason = hopeless.contains(consumed)

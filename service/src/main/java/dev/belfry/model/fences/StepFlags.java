@@ -15,7 +15,10 @@ public record StepFlags(
         @Nullable Integer waitOnData) {
     public static final StepFlags UNSET = new StepFlags(null, null, null, null, null);
 
-    /** One rank's WQEs for one peer. The next peer's consume nothing of these, so they need the same flags. */
+    /**
+     * The WQEs that one rank posts for one peer. Those for the next peer do not depend on these, so the same flags
+     * serve for every peer.
+     */
     public Chain chain(Conditions conditions) {
         return new Chain(
                 conditions,

@@ -8,28 +8,29 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Posts a chain one WQE at a time, and keeps what is certain to have taken effect before what. Each set holds
- * positions in the chain, and is closed: with a WQE, it has all that is certain to come before that one.
+ * Steps through a chain one WQE at a time, and tracks which WQEs are certain to have taken effect before which others.
+ * Each set holds positions in the chain, and is transitive: if it has a WQE, it also has every WQE that is certain to
+ * come before that one.
  */
 final class Timeline {
     private static final class Queue {
-        /** Over before the queue's next WQE starts, by a fence or a wait-on-data. */
+        /** The WQEs that a fence or a wait-on-data makes complete before this queue's next WQE starts. */
         private final BitSet settled = new BitSet();
-        /** Over once every WQE of that kind on the queue is. */
+        /** For each operation, the WQEs that are complete once all of this queue's WQEs of that operation are. */
         private final Map<Op, BitSet> posted = new EnumMap<>(Op.class);
     }
 
     private final Chain chain;
     private final Map<String, Queue> queues = new HashMap<>();
     private final BitSet awaited = new BitSet();
-    /** For each WQE posted: itself, and what is over once it is. */
+    /** For each WQE so far, the WQEs that are complete once it is, itself included. */
     private final List<BitSet> implied = new ArrayList<>();
 
     Timeline(Chain chain) {
         this.chain = chain;
     }
 
-    /** What the next WQE consumes and, if it carried {@code fence}, could overtake. */
+    /** The WQEs that the next one depends on, and could still overtake if it carried {@code fence}. */
     List<Integer> unordered(Fence fence) {
         BitSet before = before(fence);
         return next().consumes().stream().filter(each -> !before.get(each)).toList();

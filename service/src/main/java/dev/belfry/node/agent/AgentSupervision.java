@@ -64,7 +64,8 @@ class AgentSupervision implements AutoCloseable {
         }
         String program = installation.resolve("bin/belfry-agent").toString();
         List<String> serve = List.of(program, "serve", "--socket", socket.toString(), "--exit-with-stdin");
-        process = new AgentProcess(simulation.forAgent(state).offTheNetwork().wrap(installation, serve), scheduler, this::exited);
+        process = new AgentProcess(
+                simulation.forAgent(state).offTheNetwork().wrap(installation, serve), scheduler, this::exited);
         agent = new Agent(socket, properties, process);
     }
 

@@ -58,7 +58,10 @@ public final class PeerQueue implements AutoCloseable {
         });
     }
 
-    /** Waits for the result of a queue that is connected, or gives that of one that was never made. */
+    /**
+     * The result. If the queue is connected, this waits for the traffic to end; if it could not be made, the result
+     * says why.
+     */
     public JsonNode result() {
         return address() == null ? first() : next();
     }

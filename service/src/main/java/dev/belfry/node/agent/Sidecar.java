@@ -19,7 +19,7 @@ final class Sidecar {
         this.socket = socket;
     }
 
-    /** Several between two calls count as one. */
+    /** The restarts seen so far. Several restarts between two calls count as one. */
     synchronized int restarts() {
         try {
             FileTime bound = Files.getLastModifiedTime(socket);

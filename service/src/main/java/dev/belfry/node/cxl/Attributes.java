@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One directory of sysfs. An attribute that is missing, forbidden or not what it should be is null. */
+/** One directory of sysfs. An attribute that is missing, unreadable or malformed is read as null. */
 record Attributes(Path directory) {
     static final int ENTRIES_MAX = 16_384;
     private static final int PAGE_BYTES = 4096;

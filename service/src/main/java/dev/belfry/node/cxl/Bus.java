@@ -15,7 +15,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the kernel's cxl driver has bound: mostly memory devices, and the way to them. What it hides is null. */
+/**
+ * What the kernel's cxl driver has bound: mostly memory devices, and the ports and decoders that lead to them. An
+ * attribute that the kernel does not show is null.
+ */
 public record Bus(List<Port> ports, List<Decoder> decoders, List<Region> regions, List<Memdev> memdevs) {
     private static final Pattern PORT = Pattern.compile("(root|port|endpoint)[0-9]+");
     private static final int WAYS_MAX = 16;

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a function's two capability lists say about CXL. A list that is broken keeps what came before the break. */
+/**
+ * What a function's two capability lists say about CXL. If a list is malformed, the entries before the fault still
+ * count.
+ */
 final class Capabilities {
     static final int HEADER_BYTES = 0x40;
     static final int EXTENDED_START = 0x100;
     private static final int EXTENDED_END = 0x1000;
 
-    /** For a function with no extended space, where a DVSEC would be. */
+    /** The capabilities of a function with no extended configuration space, which therefore has no DVSEC. */
     static final Capabilities NONE = new Capabilities((offset, length) -> new byte[0]);
 
     private static final int STATUS = 0x06;
@@ -125,7 +128,7 @@ final class Capabilities {
             visit(seen, at, EXTENDED_START);
             int header = space.u32(at);
             if (header == -1 && at == EXTENDED_START) {
-                return; // all ones is what a function with no extended space answers
+                return; // a function with no extended space reads as all ones
             } else if (bits(header, 15, 0) == DVSEC) {
                 readDvsec(at);
             }
@@ -152,7 +155,7 @@ final class Capabilities {
                 }
             }
             case PORT_EXTENSIONS_ID -> port = true;
-            default -> {} // the others locate registers in BARs, which are never mapped
+            default -> {} // the other DVSECs point into BARs, which Belfry never maps
         }
     }
 

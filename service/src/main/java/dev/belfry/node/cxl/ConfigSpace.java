@@ -12,7 +12,7 @@ interface ConfigSpace {
     /** The bytes at {@code offset}: fewer than {@code length} where the space, or the right to read it, ends. */
     byte[] read(int offset, int length) throws IOException;
 
-    /** The space, or a structure in it, is not as the specification lays it out. */
+    /** The error for a configuration space, or a structure in it, that does not follow the specification. */
     static IOException malformed(String what, int offset) {
         return new IOException("%s at 0x%x".formatted(what, offset));
     }

@@ -16,7 +16,10 @@ import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
-/** The service's scans: one as it starts, then at most one in 5 s, which bounds what readers can cost the PCI bus. */
+/**
+ * Scans for CXL devices once as the service starts, and then on request, at most once in 5 s. That limits the load that
+ * readers can put on the PCI bus.
+ */
 @Component
 public final class CxlScans {
     private static final Logger LOG = LoggerFactory.getLogger(CxlScans.class);
@@ -42,7 +45,10 @@ public final class CxlScans {
         return known;
     }
 
-    /** The totals now of each device and port last seen, by address. The kernel keeps them, so no device is asked. */
+    /**
+     * The current error totals of each device and port of the last scan, by address. They come from the kernel's own
+     * counters, so no device is read.
+     */
     public Map<String, Errors> errors() {
         Map<String, Errors> errors = new TreeMap<>();
         Stream.ofNullable(last)

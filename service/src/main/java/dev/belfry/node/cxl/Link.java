@@ -37,7 +37,10 @@ public record Link(
     public record Speed(double gigatransfers, int lanes) {
         private static final List<Double> RATES = List.of(2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0);
 
-        /** From Link Capabilities or Link Status, which lay the two out alike. Null for a link that is down. */
+        /**
+         * Decodes Link Capabilities or Link Status, which hold speed and width in the same bits. Null for a link that
+         * is down.
+         */
         static @Nullable Speed of(int register) {
             int code = ConfigSpace.bits(register, 3, 0);
             int lanes = ConfigSpace.bits(register, 9, 4);

@@ -15,9 +15,9 @@ import java.util.Optional;
  */
 public record MemoryRange(
         int number, String base, BigInteger sizeBytes, boolean active, String media, String memoryClass) {
-    /** Size high, size low, base high, base low. */
+    /** A range has four 32-bit registers: size high, size low, base high and base low. */
     static final int BYTES = 16;
-    /** Sizes and bases count in 256 MiB, and the rest of a low word is other fields. */
+    /** Sizes and bases are multiples of 256 MiB, so the low 28 bits of a low register hold other fields. */
     private static final int LOW_WORD_MASK = 0xf000_0000;
 
     /** Empty unless the device marks it valid. */

@@ -38,8 +38,8 @@ record PciFunction(
             if (space.u16(0) == 0xffff && !Files.exists(directory.directory().resolve("physfn"))) {
                 return unread(directory, List.of("it does not answer"));
             }
-            // Without the privilege a read ends after the header, though the file still shows its real size.
-            // A function whose size is 256 has no extended space, so there is nothing to miss.
+            // Without CAP_SYS_ADMIN a read stops after the header, though the file still shows its full size. If that
+            // size is 256, the function has no extended space, so no DVSEC is missed.
             boolean whole = space.reaches(Capabilities.HEADER_BYTES);
             Capabilities found = whole ? Capabilities.read(space) : null;
             return new PciFunction(
@@ -71,7 +71,10 @@ record PciFunction(
         return Optional.ofNullable(capabilities).flatMap(Capabilities::device);
     }
 
-    /** A hint only: devices have the class with no DVSEC, and the DVSEC without the class. */
+    /**
+     * Whether it has CXL's PCI class. That is only a hint: some devices have the class and no DVSEC, and some the
+     * reverse.
+     */
     boolean hasCxlClass() {
         return classCode != null && classCode >>> Byte.SIZE == CXL_MEMORY_CLASS;
     }

@@ -34,7 +34,10 @@ public record AllToAll(
         @Nullable Double umrWaitShare,
         List<Finding> findings)
         implements DeviceResult {
-    /** Past this share, the wait is worth hiding behind other work. */
+    /**
+     * If waiting for UMRs takes more than this share of the time, an application would gain by overlapping it with
+     * other work.
+     */
     private static final double UMR_WAIT_LIMIT = 0.05;
 
     public record Phases(long umrNs, long exchangeNs, long waitOnDataNs) {}

@@ -86,7 +86,8 @@ class AllToAllRun extends RunKind<AllToAllRun.Parameters> {
         return progress -> {
             List<AllToAll> points =
                     runs.run(name(), plan, AllToAll.class, progress, point -> point.outcome() != Outcome.PASSED);
-            // Wrong flags are run to see what they do, and a pass does not clear them.
+            // Flags that the planner finds wrong are run all the same. If the run shows no fault, the planner's finding
+            // stays, as a warning.
             List<Finding> more = new ArrayList<>();
             List<String> proved = points.stream()
                     .flatMap(point -> point.findings().stream())

@@ -18,7 +18,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** The {@code atomics} run: every form on RC and DC of each device, or one atomic with the caller's operands. */
+/**
+ * The {@code atomics} run: every kind of atomic operation on RC and DC of each device, or one atomic with the caller's
+ * operands.
+ */
 @Component
 class AtomicsRun extends RunKind<AtomicsRun.Parameters> {
     private static final List<Transport> TRANSPORTS = List.of(Transport.RC_MLX5, Transport.DC_MLX5);

@@ -35,7 +35,10 @@ record Operation(
         FETCH_ADD
     }
 
-    /** The same with its operands in hexadecimal, or a refusal. Nothing that fails here is ever posted. */
+    /**
+     * Returns this operation with its operands in hexadecimal. Throws a refusal if it is invalid, before anything is
+     * posted.
+     */
     Operation checked() {
         if (op == null) {
             throw Refusal.of(Finding.badValue("operation.op", "", LowerCaseEnum.all(Kind.class)));

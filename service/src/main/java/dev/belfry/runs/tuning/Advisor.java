@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** Turns comparisons into settings, leaving out each winner that the site could not safely apply. */
 final class Advisor {
-    /** On UCX's verbs path these share one register, so their MMIO modes change together or not at all. */
+    /** On UCX's verbs path these transports share one doorbell register, so their MMIO modes must change together. */
     private static final List<Transport> SHARING = List.of(Transport.RC_MLX5, Transport.DC_MLX5, Transport.UD_MLX5);
 
     /** The settings to apply, which are the current ones where there is no winner, and a sentence for each transport. */
@@ -74,8 +74,8 @@ final class Advisor {
     }
 
     /**
-     * The pairs that jobs get today. BlueFlame on a device without it amounts to a doorbell, and a doorbell stands in
-     * where jobs cannot use the transport at all.
+     * The pairs of modes that jobs get today. A BlueFlame mode on a device with no BlueFlame counts as {@code db}. So
+     * does a transport that jobs cannot use at all.
      */
     static Set<Pair> inForce(Resolver resolver, Device device, Transport transport) {
         Set<Pair> pairs =
@@ -154,10 +154,11 @@ final class Advisor {
         return next;
     }
 
-    /** The first error or forbidden warning that the move earns and the current settings do not. */
+    /** The first error, or warning about safety, that changing these transports to {@code pair} would newly cause. */
     private Optional<Finding> objection(List<Transport> moved, Pair pair) {
         List<Finding> known = current.findings();
-        // A move away from db_lock shortens that defect's list of transports, which makes no new finding of it.
+        // The db_lock defect lists the transports that use that mode. Moving one away rewords the finding, which must
+        // not count as a new one.
         return resolve.apply(with(moved, pair)).findings().stream()
                 .filter(finding -> finding.is(Code.UCX_DEFECT)
                         ? pair.mmioMode() == MmioMode.DB_LOCK

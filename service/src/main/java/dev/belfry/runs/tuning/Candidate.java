@@ -24,9 +24,12 @@ public record Candidate(
         Estimate value,
         @Nullable Estimate gain,
         Standing standing) {
-    /** The chance that a whole run calls any pair faster when none is. */
+    /** The accepted chance that a run names a winner when no pair is really faster. */
     private static final double FALSE_WINNER_RISK = 0.01;
-    /** Where code and buffers happen to lie moves a result by about this much, however many rounds there are. */
+    /**
+     * The least gain that counts. Where code and buffers lie in memory shifts a result by about this much, and more
+     * rounds do not average that out.
+     */
     private static final double GAIN_MIN = 0.02;
 
     public enum Standing implements LowerCaseEnum {
@@ -62,7 +65,7 @@ public record Candidate(
         return new Pair(mmioMode, bfCopyMode);
     }
 
-    /** 0 for a pair in force. */
+    /** The median gain, which is 0 for a pair that is in force. */
     public double medianGain() {
         return gain == null ? 0 : gain.median();
     }

@@ -36,7 +36,7 @@ public record Combining(
     /** The result of a {@code write_combining} run. */
     public record Report(List<Combining> devices) {}
 
-    /** A warning for each copy mode that BlueFlame does nothing for. */
+    /** A warning for each copy mode in which the NIC took no post from BlueFlame. */
     Stream<Finding> uncombined() {
         return copies.stream()
                 .filter(row -> outcome == Outcome.PASSED && row.combined() == 0)

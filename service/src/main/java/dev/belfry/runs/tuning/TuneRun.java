@@ -30,9 +30,9 @@ import org.springframework.stereotype.Component;
 @Component
 class TuneRun extends RunKind<TuneRun.Parameters> {
     static final int ROUNDS = 64;
-    /** Fewer could never reach the confidence that a winner needs. */
+    /** With fewer rounds, no pair could reach the confidence that a winner needs. */
     private static final int ROUNDS_MIN = 12;
-    /** Six pairs a round fit the 1,024 that the agent takes. */
+    /** A round has up to six pairs, and the agent takes a schedule of at most 1,024. */
     private static final int ROUNDS_MAX = 160;
 
     private static final int MESSAGES_MAX = 8192;
@@ -88,7 +88,8 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
         }
         return progress -> {
             List<Measurement> results = runs.run("measure", plan, Measurement.class, progress, result -> false);
-            // Read now, so that the file does not undo an apply made while this run was queued or measuring.
+            // The settings are read after measuring, so that the recommended file does not undo an apply that was made
+            // meanwhile.
             Trial trial = new Trial(resolvers.of(revisions.current().settings(), node), objective, rounds, seed);
             Tuning tuning =
                     devices.isEmpty() ? report(trial, null, List.of(), null) : conclude(trial, devices.get(0), results);

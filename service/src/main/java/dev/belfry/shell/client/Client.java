@@ -51,7 +51,10 @@ public final class Client {
 
     private static final int PIECE_BYTES = 64 << 10;
 
-    /** TCP hangs up on a wrong token, and a body that is still being written would hide the refusal. */
+    /**
+     * A larger body is sent with Expect: 100-continue. Over TCP the service hangs up on a wrong token, and a client
+     * that is still writing would see a broken pipe in place of the refusal.
+     */
     private static final int UNASKED_BYTES_MAX = 16 << 10;
 
     private final Endpoint endpoint;
@@ -156,7 +159,7 @@ public final class Client {
         return request;
     }
 
-    /** Under sudo, the person rather than root. */
+    /** The name that the history records: under sudo, the person's and not root's. */
     private String login() {
         return Endpoint.setting(env, "SUDO_USER").orElse(System.getProperty("user.name"));
     }

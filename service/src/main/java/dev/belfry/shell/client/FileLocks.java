@@ -38,7 +38,8 @@ public final class FileLocks {
             Matcher lock = WRITE_LOCK.matcher(line);
             if (lock.matches() && lock.group(4).equals(Long.toUnsignedString((Long) requireNonNull(stat.get("ino"))))) {
                 long device = device(Long.parseLong(lock.group(2), 16), Long.parseLong(lock.group(3), 16));
-                // Btrfs and overlayfs give stat another device than the lock's. There the holder must own the file.
+                // On Btrfs and overlayfs, stat and /proc/locks give different device numbers. There the lock counts if
+                // the inode matches and its holder owns the file.
                 if (Objects.equals(stat.get("dev"), device) || Objects.equals(stat.get("uid"), owner(lock.group(1)))) {
                     return true;
                 }
@@ -47,7 +48,7 @@ public final class FileLocks {
         return false;
     }
 
-    /** As makedev(3). */
+    /** Combines the two numbers as makedev(3) does. */
     private static long device(long major, long minor) {
         return (minor & 0xff) | (major << 8) | ((minor & ~0xffL) << 12);
     }

@@ -30,7 +30,7 @@ public record Reply(byte[] bytes) {
         }
     }
 
-    /** The answer as {@code type}, once it has been printed whole for {@code --json}. */
+    /** Prints the whole answer if {@code --json} was given, and returns it as {@code type}. */
     public <T> T echo(Output out, Class<T> type) {
         T value = as(type);
         if (out.isJson()) {

@@ -43,7 +43,7 @@ final class UnixSocket extends Socket implements ByteChannel {
         return channel.write(from);
     }
 
-    /** An interrupt ends the wait too. */
+    /** Waits until the socket is ready, the timeout passes or the thread is interrupted. */
     private void await(int operation) throws IOException {
         channel.register(selector, operation);
         if (selector.select(ready -> {}, timeoutMs) == 0) {

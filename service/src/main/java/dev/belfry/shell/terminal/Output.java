@@ -76,7 +76,7 @@ public final class Output {
         }
     }
 
-    /** The parts side by side, each as {@link Span#of} has it. */
+    /** Prints the parts on one line, each formatted by {@link Span#of}. */
     public void line(@Nullable Object... parts) {
         text(Stream.of(parts).map(part -> Span.of(part).render(sink.coloured())).collect(Collectors.joining()));
     }
@@ -90,7 +90,7 @@ public final class Output {
         table.render(sink.coloured()).forEach(this::text);
     }
 
-    /** Each as {@code FILE:LINE: SEVERITY: MESSAGE [CODE]}, with its fix below. */
+    /** Prints each finding as {@code FILE:LINE: SEVERITY: MESSAGE [CODE]}, with its fix below. */
     public void findings(Collection<Finding> findings) {
         for (Finding finding : new LinkedHashSet<>(findings)) {
             Where where = finding.where();

@@ -5,7 +5,7 @@ import dev.belfry.common.text.Text;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** The few looks that output has. Without colour, each is plain text. */
+/** The colours and weights of output. With colour off, each prints plain text. */
 public enum Style {
     PLAIN("0"),
     BOLD("1"),

@@ -8,13 +8,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Aligned columns. With no headings it is a list of names and values. Cells are as {@link Span#of} has them. */
+/** Aligned columns. With no headings it is a list of names and values. {@link Span#of} formats the cells. */
 public final class Table {
     private final List<List<Span>> rows = new ArrayList<>();
     private final Set<Integer> right = new HashSet<>();
     private final boolean headed;
 
-    /** A heading that starts with {@code >} is of a column that is aligned to the right. */
+    /** Start a heading with {@code >} to align its column to the right. */
     public Table(String... headings) {
         List<Span> row = new ArrayList<>();
         for (String heading : headings) {
@@ -34,7 +34,7 @@ public final class Table {
         return this;
     }
 
-    /** Nothing at all if it has headings and no rows. */
+    /** The table's lines. A table with headings and no rows has none. */
     public List<String> render(boolean coloured) {
         if (headed && rows.size() == 1) {
             return List.of();

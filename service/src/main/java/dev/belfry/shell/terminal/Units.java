@@ -83,7 +83,7 @@ public final class Units {
                 + count(counts.getOrDefault(Severity.WARNING, 0L), "warning");
     }
 
-    /** What could not be read is unknown, never no. */
+    /** Shows a fact as yes, no or its value. A fact that could not be read is shown as unknown, and not as no. */
     public static String known(@Nullable Object fact) {
         if (fact instanceof Boolean truth) {
             return truth ? "yes" : "no";
