@@ -36,6 +36,7 @@ static const char USAGE[] =
     "  --wait-ms N    how long one completion may take\n"
     "  --gid-index N  --pkey N  --service-level N  --traffic-class N  --mtu N\n"
     "                 as UCX_IB_GID_INDEX, _PKEY, _SL, _TRAFFIC_CLASS and _PATH_MTU\n"
+    "  --relaxed-ordering  register memory with PCIe relaxed ordering\n"
     "\n"
     "The exit status is 0 if it passed, 1 if it did not, and 2 for wrong usage.\n";
 
@@ -82,6 +83,7 @@ static const struct flag {
     {"service-level", ANY_RUN, NUMBER, "serviceLevel", NULL},
     {"traffic-class", ANY_RUN, NUMBER, "trafficClass", NULL},
     {"mtu", ANY_RUN, NUMBER, "mtu", NULL},
+    {"relaxed-ordering", ANY_RUN, SWITCH, "relaxedOrdering", NULL},
     {"transport", PROBE | ATOMICS | MEASURE, TEXT, "transport", NULL},
     {"path", PROBE | ATOMICS | MEASURE, TEXT, "path", NULL},
     {"mmio-mode", PROBE | ATOMICS | ALL_TO_ALL, TEXT, "mmioMode", NULL},

@@ -116,12 +116,18 @@ static bool set_bond(struct config *config, const char *value)
     return true;
 }
 
-static bool set_link_layer(struct config *config, const char *value)
+static bool set_router(struct config *config, const char *value)
 {
-    static const char *const names[] = {"infiniband", "roce"};
-    int index = PARSE_CHOICE("link layer", value, names);
-    config->roce = index == 1;
-    return index >= 0;
+    (void)value;
+    config->router = true;
+    return true;
+}
+
+static bool set_relaxed_keys_only(struct config *config, const char *value)
+{
+    (void)value;
+    config->relaxed_keys_only = true;
+    return true;
 }
 
 static bool set_atomic_results(struct config *config, const char *value)
@@ -171,7 +177,10 @@ bool config_set(struct config *config, const char *name, const char *value)
         {"seed", set_seed},
         {"devices", set_devices},
         {"combining", set_combining},
-        {"link-layer", set_link_layer},
+        {"link-layer", config_set_link_layer},
+        {"role", config_set_role},
+        {"router", set_router},
+        {"relaxed-keys-only", set_relaxed_keys_only},
         {"atomic-results", set_atomic_results},
         {"without", set_without},
         {"reorder", set_reorder},

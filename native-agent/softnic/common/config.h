@@ -21,6 +21,7 @@ enum {
     MAX_PKEYS = 8,
     DEFAULT_PKEY = 0xffff,
     MAX_REPRESENTORS = 16,
+    BOND_LEGS = 2,
     MAX_RECORDED_WQES = 65536,
     MAX_VALUE = 256, /* the bytes of an option's value */
 };
@@ -67,6 +68,24 @@ struct profile {
     unsigned features;
 };
 
+/* What a card is for. */
+enum role {
+    ROLE_ADAPTER,
+    ROLE_VIRTUAL_FUNCTION,
+    ROLE_SWITCH_MANAGEMENT /* an HGX board's bridge to its NVSwitches, which reaches no other node
+                            */
+};
+
+/* The faults that last for as long as a file exists. */
+enum fault_switch {
+    SWITCH_PORT_DOWN,
+    SWITCH_ABSENT,
+    SWITCH_NO_SUBNET_MANAGER,
+    SWITCH_HALF_RATE,
+    SWITCH_NARROW_PCIE,
+    SWITCHES
+};
+
 /* A fault that strikes once something has been used up. */
 struct allowance {
     bool limited;
@@ -90,12 +109,14 @@ struct faults {
     bool unreachable;
     bool loopback_routed;
     bool dc_needs_atomic_mode;
-    char port_down_while[MAX_VALUE]; /* the path of a file, or "" */
-    char absent_while[MAX_VALUE];
+    uint64_t dead_leg;                      /* of a bond, from 1; 0 for none */
+    char switch_files[SWITCHES][MAX_VALUE]; /* each the path of a file, or "" */
 };
 
-/* What the network has given a port. */
+/* What a card is plugged into, and what that network has given its port. */
 struct link {
+    enum role role;
+    bool roce;
     unsigned subnet;
     unsigned mtu_bytes; /* 0 for the link layer's usual */
     unsigned pkey_count;
@@ -115,8 +136,9 @@ struct config {
     unsigned conditions;
     bool strict;
     bool reorder;
-    bool roce;
     bool bond;
+    bool router;
+    bool relaxed_keys_only;
     bool loopback_only;
     bool big_endian_atomics;
     struct faults faults[MAX_DEVICES];
@@ -137,6 +159,22 @@ bool config_check(const struct config *config);
 bool config_has(const struct config *config, unsigned features);
 void config_print_profiles(FILE *out);
 
+/* --bond and --representors apply to the RoCE cards, and --router to the InfiniBand ones. */
+static inline bool config_is_bonded(const struct config *config, unsigned device)
+{
+    return config->bond && config->links[device].roce;
+}
+
+static inline unsigned config_representors(const struct config *config, unsigned device)
+{
+    return config->links[device].roce ? config->representors : 0;
+}
+
+static inline bool config_is_routed(const struct config *config, unsigned device)
+{
+    return config->router && !config->links[device].roce;
+}
+
 /* A value without its @DEVICE, and the devices that it is for. */
 struct choice {
     char text[MAX_VALUE];
@@ -147,6 +185,8 @@ struct choice {
 bool config_choose_devices(struct config *config, const char *text, struct choice *choice);
 
 /* Each applies VALUE[@DEVICE]. */
+bool config_set_link_layer(struct config *config, const char *text);
+bool config_set_role(struct config *config, const char *text);
 bool config_set_subnet(struct config *config, const char *text);
 bool config_set_mtu(struct config *config, const char *text);
 bool config_set_pkeys(struct config *config, const char *text);

@@ -126,14 +126,35 @@ static bool set_file(const char *name, const char *args, char path[MAX_VALUE])
            complain("%s needs a file to watch, such as %s=/tmp/switch", name, name);
 }
 
+static bool set_dead_leg(struct faults *faults, char *args)
+{
+    return parse_number("N in dead-leg=N", args, 1, BOND_LEGS, &faults->dead_leg);
+}
+
 static bool set_port_down_while(struct faults *faults, char *args)
 {
-    return set_file("port-down-while", args, faults->port_down_while);
+    return set_file("port-down-while", args, faults->switch_files[SWITCH_PORT_DOWN]);
 }
 
 static bool set_absent_while(struct faults *faults, char *args)
 {
-    return set_file("absent-while", args, faults->absent_while);
+    return set_file("absent-while", args, faults->switch_files[SWITCH_ABSENT]);
+}
+
+static bool set_no_subnet_manager_while(struct faults *faults, char *args)
+{
+    return set_file("no-subnet-manager-while", args,
+                    faults->switch_files[SWITCH_NO_SUBNET_MANAGER]);
+}
+
+static bool set_half_rate_while(struct faults *faults, char *args)
+{
+    return set_file("half-rate-while", args, faults->switch_files[SWITCH_HALF_RATE]);
+}
+
+static bool set_narrow_pcie_while(struct faults *faults, char *args)
+{
+    return set_file("narrow-pcie-while", args, faults->switch_files[SWITCH_NARROW_PCIE]);
 }
 
 static const struct fault_type {
@@ -164,8 +185,16 @@ static const struct fault_type {
      set_loopback_routed},
     {"dc-atomic-mode", "", "", "a DC initiator from verbs needs atomic_mode for masked atomics",
      set_dc_atomic_mode},
+    {"dead-leg", "N", "2", "nothing that leaves by that leg of a bond reaches another node",
+     set_dead_leg},
     {"port-down-while", "FILE", "", "the port is down while FILE exists", set_port_down_while},
     {"absent-while", "FILE", "", "the card is gone while FILE exists", set_absent_while},
+    {"no-subnet-manager-while", "FILE", "",
+     "the link is up, and the port in INIT, while FILE exists", set_no_subnet_manager_while},
+    {"half-rate-while", "FILE", "", "the link has half its width while FILE exists",
+     set_half_rate_while},
+    {"narrow-pcie-while", "FILE", "", "the card's PCIe link has half its width while FILE exists",
+     set_narrow_pcie_while},
 };
 
 /* Polling can neither count posts nor tell their kinds apart. */

@@ -45,6 +45,22 @@ static bool set_links(struct config *config, const char *text,
     return valid;
 }
 
+static bool set_link_layer(struct link *link, const char *value)
+{
+    static const char *const names[] = {"infiniband", "roce"};
+    int index = PARSE_CHOICE("link layer", value, names);
+    link->roce = index == 1;
+    return index >= 0;
+}
+
+static bool set_role(struct link *link, const char *value)
+{
+    static const char *const names[] = {"adapter", "virtual-function", "switch-management"};
+    int index = PARSE_CHOICE("role", value, names);
+    link->role = index >= 0 ? (enum role)index : ROLE_ADAPTER;
+    return index >= 0;
+}
+
 static bool set_subnet(struct link *link, const char *value)
 {
     uint64_t subnet = 0;
@@ -80,6 +96,16 @@ static bool set_pkeys(struct link *link, const char *value)
     }
 }
 
+bool config_set_link_layer(struct config *config, const char *text)
+{
+    return set_links(config, text, set_link_layer);
+}
+
+bool config_set_role(struct config *config, const char *text)
+{
+    return set_links(config, text, set_role);
+}
+
 bool config_set_subnet(struct config *config, const char *text)
 {
     return set_links(config, text, set_subnet);
@@ -101,16 +127,21 @@ bool config_check(const struct config *config)
         return complain("an option names mlx5_%u, which does not exist. Add --devices %u",
                         config->devices_named - 1, config->devices_named);
     }
-    bool routed = false;
-    bool partitioned = false;
+    bool any_roce = config->devices == 0;
+    bool needs_roce = config->bond || config->representors > 0;
     for (unsigned device = 0; device < config->devices; device++) {
         const struct link *link = &config->links[device];
-        routed |= config->faults[device].loopback_routed;
-        partitioned |= link->pkey_count != 1 || link->pkeys[0] != DEFAULT_PKEY;
+        if (link->roce && (link->pkey_count != 1 || link->pkeys[0] != DEFAULT_PKEY)) {
+            return complain("mlx5_%u is RoCE, which has no partitions. Leave out --pkeys, or give "
+                            "it an InfiniBand card with @DEVICE",
+                            device);
+        }
+        if (config->faults[device].dead_leg != 0 && !config->bond) {
+            return complain("dead-leg needs --bond");
+        }
+        any_roce |= link->roce;
+        needs_roce |= config->faults[device].loopback_routed;
     }
-    if (config->roce) {
-        return !partitioned || complain("RoCE has no partitions. Leave out --pkeys");
-    }
-    return !(config->bond || config->representors > 0 || routed) ||
+    return any_roce || !needs_roce ||
            complain("--bond, --representors and loopback-routed need --link-layer roce");
 }

@@ -41,7 +41,34 @@ uint64_t identity_guid(const struct config *config, unsigned device)
 
 uint16_t identity_lid(const struct config *config, unsigned device)
 {
-    return config->roce ? 0 : (uint16_t)(config->node * MAX_DEVICES + device + 1);
+    return config->links[device].roce ? 0 : (uint16_t)(config->node * MAX_DEVICES + device + 1);
+}
+
+uint16_t identity_pci_id(const struct config *config, unsigned device)
+{
+    enum {
+        ANY_VIRTUAL_FUNCTION = 0x101e
+    };
+    return config->links[device].role == ROLE_VIRTUAL_FUNCTION ? ANY_VIRTUAL_FUNCTION
+                                                               : config->profile->pci_id;
+}
+
+uint16_t identity_floating_lid(const struct config *config, unsigned device)
+{
+    return (uint16_t)(FIRST_FLOATING_LID + config->links[device].subnet);
+}
+
+/* The alias that a subnet manager gives a port behind a router: a site-local prefix that holds the
+ * floating LID and the subnet, and an interface id under OpenIB's OUI. */
+static struct gid routable_gid(const struct config *config, unsigned device)
+{
+    uint64_t prefix = 0xfec0ULL << 48 | (uint64_t)identity_floating_lid(config, device) << 16 |
+                      config->links[device].subnet;
+    const uint64_t halves[2] = {htobe64(prefix),
+                                htobe64(0x001405ULL << 40 | identity_lid(config, device))};
+    struct gid gid;
+    memcpy(gid.bytes, halves, sizeof halves);
+    return gid;
 }
 
 struct mac identity_mac(const struct config *config, unsigned device)
@@ -52,7 +79,7 @@ struct mac identity_mac(const struct config *config, unsigned device)
 /* Ethernet's usual 1,500 bytes leave room for an MTU of 1,024. */
 unsigned identity_mtu_bytes(const struct config *config, unsigned device)
 {
-    unsigned usual = config->roce ? 1024 : 4096;
+    unsigned usual = config->links[device].roce ? 1024 : 4096;
     return config->links[device].mtu_bytes != 0 ? config->links[device].mtu_bytes : usual;
 }
 
@@ -66,13 +93,18 @@ enum gid_type identity_gid(const struct config *config, unsigned device, unsigne
         FIRST_IPV4 = 3
     };
     unsigned subnet = config->links[device].subnet;
+    bool ethernet = config->links[device].roce;
 
-    if (index >= (config->roce ? GID_TABLE_LENGTH : 1) || roce[index] == GID_EMPTY) {
+    if (index == ROUTABLE_GID_INDEX && config_is_routed(config, device)) {
+        *gid = routable_gid(config, device);
+        return GID_IB_OR_ROCE_V1;
+    }
+    if (index >= (ethernet ? GID_TABLE_LENGTH : 1) || roce[index] == GID_EMPTY) {
         *gid = (struct gid){{0}};
         return GID_EMPTY;
     }
     *gid = index >= FIRST_IPV4 ? ipv4_gid(subnet, config->node, device)
-                               : guid_gid(config->roce ? 0 : subnet, config->node, device);
+                               : guid_gid(ethernet ? 0 : subnet, config->node, device);
     return roce[index];
 }
 

@@ -11,6 +11,8 @@ enum {
     GID_BYTES = 16,
     MAC_BYTES = 6,
     GID_TABLE_LENGTH = 8,
+    ROUTABLE_GID_INDEX = 1,
+    FIRST_FLOATING_LID = 0xb000,     /* above every port's own */
     FIRST_INTERFACE_INDEX = 1 << 30, /* far above any of the host's */
     FIRMWARE_MINOR = 99
 };
@@ -31,6 +33,10 @@ struct mac {
 
 uint64_t identity_guid(const struct config *config, unsigned device);
 uint16_t identity_lid(const struct config *config, unsigned device);
+uint16_t identity_pci_id(const struct config *config, unsigned device);
+
+/* The LID by which other InfiniBand subnets reach the device's through a router. */
+uint16_t identity_floating_lid(const struct config *config, unsigned device);
 struct mac identity_mac(const struct config *config, unsigned device);
 unsigned identity_mtu_bytes(const struct config *config, unsigned device);
 

@@ -73,12 +73,25 @@ struct wqe_record *ledger_wqe(const struct ledger *ledger, uint64_t number)
     return number > 0 && number <= ledger->wqe_capacity ? &wqes[number - 1] : NULL;
 }
 
-bool ledger_port_is_down(const struct ledger *ledger, const struct config *config, unsigned device)
+struct link_state ledger_link_state(const struct ledger *ledger, const struct config *config,
+                                    unsigned device)
 {
     const struct allowance *wqes = &config->faults[device].wqes_before_port_down;
     const struct port_record *port = &ledger->ports[device];
-    return port->switched_off ||
-           (wqes->limited && (wqes->amount == 0 || port->wqes > wqes->amount));
+    const struct link *link = &config->links[device];
+    /* 2X HDR on an HGX board's management bridge, and otherwise 4X NDR. */
+    bool bridge = link->role == ROLE_SWITCH_MANAGEMENT;
+    struct link_state trained = {PORT_STATE_ACTIVE, bridge ? 2 : 4, bridge ? 50 : 100};
+    if (port->switches[SWITCH_HALF_RATE]) {
+        trained.lanes /= 2;
+    }
+    if (port->switches[SWITCH_PORT_DOWN] ||
+        (wqes->limited && (wqes->amount == 0 || port->wqes > wqes->amount))) {
+        trained.state = PORT_STATE_DOWN;
+    } else if (port->switches[SWITCH_NO_SUBNET_MANAGER] && !link->roce) {
+        trained.state = PORT_STATE_INIT;
+    }
+    return trained;
 }
 
 const char *rule_name(enum rule rule)

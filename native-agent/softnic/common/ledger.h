@@ -162,8 +162,7 @@ struct queue_record {
 };
 
 struct port_record {
-    atomic_bool switched_off;
-    atomic_bool absent;
+    atomic_bool switches[SWITCHES];
     tally wqes;
     tally counters[PORT_COUNTERS];
     tally published[PORT_COUNTERS];
@@ -181,6 +180,8 @@ struct ledger {
     tally wqes_recorded;
     tally queues_created;
     tally queues_used;
+    tally strict_keys; /* memory regions registered without, and with, relaxed ordering */
+    tally relaxed_keys;
     struct violation violations[RULES];
     struct port_record ports[MAX_DEVICES];
     struct queue_record unlisted; /* shared by the queues that got no record of their own */
@@ -194,7 +195,22 @@ struct ledger *ledger_open(const char *root);
 /* NULL if there is no room for a WQE of that number. */
 struct wqe_record *ledger_wqe(const struct ledger *ledger, uint64_t number);
 
-bool ledger_port_is_down(const struct ledger *ledger, const struct config *config, unsigned device);
+/* As verbs and sysfs number them. */
+enum port_state {
+    PORT_STATE_DOWN = 1,
+    PORT_STATE_INIT = 2,
+    PORT_STATE_ACTIVE = 4
+};
+
+/* How a port's link has trained. */
+struct link_state {
+    enum port_state state;
+    unsigned lanes;
+    unsigned lane_gigabits;
+};
+
+struct link_state ledger_link_state(const struct ledger *ledger, const struct config *config,
+                                    unsigned device);
 const char *rule_name(enum rule rule);
 
 static inline uint64_t tally_add(tally *counter, uint64_t amount)

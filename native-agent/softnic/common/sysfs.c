@@ -134,10 +134,40 @@ static void replace(struct writer *writer, const char *name, const char *text)
     move(writer->root, from, to);
 }
 
-static void put_port_state(struct writer *writer, bool down)
+static void put_link_state(struct writer *writer, struct link_state link)
 {
+    static const char *const states[] = {[PORT_STATE_DOWN] = "1: DOWN",
+                                         [PORT_STATE_INIT] = "2: INIT",
+                                         [PORT_STATE_ACTIVE] = "4: ACTIVE"};
+    bool down = link.state == PORT_STATE_DOWN;
+    char rate[32];
+    text_format(rate, sizeof rate, "%u Gb/sec (%uX %s)", link.lanes * link.lane_gigabits,
+                link.lanes, link.lane_gigabits == 100 ? "NDR" : "HDR");
+    /* A card shows its lowest rate on a port with no link. */
+    replace(writer, "rate", down ? "10 Gb/sec (4X SDR)" : rate);
     replace(writer, "phys_state", down ? "2: Polling" : "5: LinkUp");
-    replace(writer, "state", down ? "1: DOWN" : "4: ACTIVE");
+    replace(writer, "state", states[link.state]);
+}
+
+/* A virtual function has no PCIe link of its own. */
+static unsigned full_pcie_lanes(const struct config *config, unsigned device)
+{
+    static const unsigned lanes[] = {
+        [ROLE_ADAPTER] = 16, [ROLE_VIRTUAL_FUNCTION] = 0, [ROLE_SWITCH_MANAGEMENT] = 2};
+    return lanes[config->links[device].role];
+}
+
+static void put_links(struct writer *writer, const struct config *config,
+                      const struct ledger *ledger, unsigned device)
+{
+    char lanes[8];
+    text_format(lanes, sizeof lanes, "%u",
+                full_pcie_lanes(config, device) /
+                    (ledger->ports[device].switches[SWITCH_NARROW_PCIE] ? 2 : 1));
+    ENTER(writer, FUNCTION, ADDRESS_OF(device));
+    replace(writer, "current_link_width", lanes);
+    enter_port(writer, device, 1);
+    put_link_state(writer, ledger_link_state(ledger, config, device));
 }
 
 static void put_gid(struct writer *writer, const struct config *config, unsigned device,
@@ -154,31 +184,25 @@ static void put_gid(struct writer *writer, const struct config *config, unsigned
     put(writer, name, "%.39s", text);
     text_format(name, sizeof name, "gid_attrs/types/%u", index);
     put(writer, name, "%s", type == GID_ROCE_V2 ? "RoCE v2" : "IB/RoCE v1");
-    if (config->roce && type != GID_EMPTY) {
+    if (config->links[device].roce && type != GID_EMPTY) {
         text_format(name, sizeof name, "gid_attrs/ndevs/%u", index);
         put(writer, name, INTERFACE_PREFIX "%u", device);
     }
 }
 
-static void put_link_state(struct writer *writer, const struct config *config, bool down,
-                           uint16_t lid)
-{
-    put_port_state(writer, down);
-    put(writer, "link_layer", "%s", config->roce ? "Ethernet" : "InfiniBand");
-    put(writer, "rate", "400 Gb/sec (4X NDR)");
-    put(writer, "lid", "0x%x", lid);
-}
-
 static void put_port(struct writer *writer, const struct config *config,
                      const struct ledger *ledger, unsigned device)
 {
-    for (unsigned i = 0; i < config->representors; i++) {
+    for (unsigned i = 0; i < config_representors(config, device); i++) {
         enter_port(writer, device, 2 + i);
-        put_link_state(writer, config, false, 0);
+        put_link_state(writer, (struct link_state){PORT_STATE_ACTIVE, 4, 100});
+        put(writer, "link_layer", "Ethernet");
+        put(writer, "lid", "0x0");
     }
+    put_links(writer, config, ledger, device);
     enter_port(writer, device, 1);
-    put_link_state(writer, config, ledger_port_is_down(ledger, config, device),
-                   identity_lid(config, device));
+    put(writer, "link_layer", "%s", config->links[device].roce ? "Ethernet" : "InfiniBand");
+    put(writer, "lid", "0x%x", identity_lid(config, device));
     for (unsigned index = 0; index < config->links[device].pkey_count; index++) {
         char name[32];
         text_format(name, sizeof name, "pkeys/%u", index);
@@ -202,10 +226,22 @@ static void put_guid(struct writer *writer, const char *name, uint64_t guid)
         (uint16_t)(guid >> 16), (uint16_t)guid);
 }
 
+/* Vital product data: a name, then a read-only section with one field of the vendor's. Lengths are
+ * two bytes for a section and one for a field, so the file holds NULs, as a card's does. */
+static void put_bridge_vpd(struct writer *writer)
+{
+    static const char name[] = "Software model of a management bridge";
+    static const char field[] = "MLX:MN=MLNX:SMDL=SW_MNG";
+    put(writer, "vpd", "\x82%c%c%s\x90%c%cVA%c%s\x78", (int)strlen(name), 0, name,
+        (int)strlen(field) + 3, 0, (int)strlen(field), field);
+}
+
 /* UCX finds the PCI ids by resolving the device's path, so the nesting has to be the kernel's. */
 static void put_function(struct writer *writer, const struct config *config, unsigned device)
 {
     const struct profile *profile = config->profile;
+    enum role role = config->links[device].role;
+    uint16_t pci_id = identity_pci_id(config, device);
     char address[16];
     char text[128];
     char name[16];
@@ -213,22 +249,26 @@ static void put_function(struct writer *writer, const struct config *config, uns
 
     ENTER(writer, "devices/pci0000:f0/%s", address);
     put(writer, "vendor", "0x15b3");
-    put(writer, "device", "0x%04x", profile->pci_id);
+    put(writer, "device", "0x%04x", pci_id);
     put(writer, "class", "0x020700");
-    put(writer, "modalias", "pci:v000015B3d0000%04Xsv000015B3sd00000001bc02sc07i00",
-        profile->pci_id);
+    put(writer, "modalias", "pci:v000015B3d0000%04Xsv000015B3sd00000001bc02sc07i00", pci_id);
     put(writer, "uevent", "DRIVER=mlx5_core\nPCI_SLOT_NAME=%s", address);
     put(writer, "numa_node", "0");
     put(writer, "local_cpulist", "0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
-    put(writer, "current_link_speed", "32.0 GT/s PCIe");
+    put(writer, "current_link_speed", "%s",
+        role == ROLE_VIRTUAL_FUNCTION ? "Unknown" : "32.0 GT/s PCIe");
     put(writer, "max_link_speed", "32.0 GT/s PCIe");
-    put(writer, "current_link_width", "16");
-    put(writer, "max_link_width", "16");
+    put(writer, "max_link_width", "%u", full_pcie_lanes(config, device));
+    if (role == ROLE_VIRTUAL_FUNCTION) {
+        put_link(writer, "physfn", "../0000:f0:1f.7");
+    } else if (role == ROLE_SWITCH_MANAGEMENT) {
+        put_bridge_vpd(writer);
+    }
 
     ENTER(writer, "devices/pci0000:f0/%s/infiniband/mlx5_%u", address, device);
     put(writer, "node_type", "1: CA");
     put(writer, "board_id", "SOFTWARE_MODEL");
-    put(writer, "hca_type", "MT%u", profile->pci_id);
+    put(writer, "hca_type", "MT%u", pci_id);
     put(writer, "fw_ver", "%u.%u.0000", profile->firmware_major, FIRMWARE_MINOR);
     put_guid(writer, "node_guid", identity_guid(config, device));
     put_guid(writer, "sys_image_guid", identity_guid(config, device));
@@ -284,11 +324,14 @@ bool sysfs_generate(const char *root, const struct config *config, const struct 
         ENTER(&writer, "class/net");
         put_link(&writer, "lo", "/sys/class/net/lo");
     }
+    /* The parent of every virtual function, which is bound to no RDMA driver here. */
+    ENTER(&writer, "devices/pci0000:f0/0000:f0:1f.7");
+    put(&writer, "vendor", "0x15b3");
     for (unsigned device = 0; device < config->devices; device++) {
         put_function(&writer, config, device);
         put_port(&writer, config, ledger, device);
         put_verbs_node(&writer, device);
-        if (config->roce) {
+        if (config->links[device].roce) {
             put_interface(&writer, config, device);
         }
     }
@@ -325,11 +368,10 @@ void sysfs_publish_counters(const char *root, struct ledger *ledger, unsigned de
     }
 }
 
-void sysfs_publish_port_state(const char *root, unsigned device, bool down)
+void sysfs_publish_links(const char *root, const struct config *config, const struct ledger *ledger,
+                         unsigned device)
 {
-    struct writer writer = {.root = root};
-    enter_port(&writer, device, 1);
-    put_port_state(&writer, down);
+    put_links(&(struct writer){.root = root}, config, ledger, device);
 }
 
 void sysfs_publish_presence(const char *root, unsigned device, bool present)

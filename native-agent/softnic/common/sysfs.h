@@ -10,7 +10,9 @@ bool sysfs_generate(const char *root, const struct config *config, const struct 
 /* Brings a port's counter files up to date with the ledger. */
 void sysfs_publish_counters(const char *root, struct ledger *ledger, unsigned device);
 
-void sysfs_publish_port_state(const char *root, unsigned device, bool down);
+/* Brings a port's state and rate, and its card's PCIe width, up to date with the ledger. */
+void sysfs_publish_links(const char *root, const struct config *config, const struct ledger *ledger,
+                         unsigned device);
 
 /* Takes a device out of its classes and /dev, as unbinding its driver does, or puts it back. */
 void sysfs_publish_presence(const char *root, unsigned device, bool present);

@@ -30,13 +30,17 @@ static const struct option {
     {"--record-wqes", VALUE_REQUIRED, " N", "add each queue's first N WQEs to the report"},
     {"--seed", VALUE_REQUIRED, " N", "decides every random choice (default 1)"},
     {"--devices", VALUE_REQUIRED, " N", "how many cards (default 1)"},
-    {"--link-layer", VALUE_REQUIRED, " LAYER", "infiniband (default) or roce"},
+    {"--link-layer", VALUE_REQUIRED, " LAYER[@DEVICE]", "infiniband (default) or roce"},
+    {"--role", VALUE_REQUIRED, " ROLE[@DEVICE]",
+     "adapter (default), virtual-function or switch-management"},
     {"--node", VALUE_REQUIRED, " N", "which node this is, and so its addresses (default 0)"},
     {"--subnet", VALUE_REQUIRED, " N[@DEVICE]", "ports reach only their own subnet (default 0)"},
     {"--mtu", VALUE_REQUIRED, " BYTES[@DEVICE]", "the port's MTU (default 4096, or 1024 on RoCE)"},
     {"--pkeys", VALUE_REQUIRED, " KEY,...[@DEVICE]", "the port's partitions (default 0xffff)"},
     {"--bond", VALUE_NONE, "", "each RoCE card is a bond of two ports"},
     {"--representors", VALUE_REQUIRED, " N", "each RoCE card has N more ports, with no RDMA"},
+    {"--router", VALUE_NONE, "", "InfiniBand subnets reach each other by floating LIDs"},
+    {"--relaxed-keys-only", VALUE_NONE, "", "the firmware refuses strictly ordered keys"},
     {"--without", VALUE_REQUIRED, " FEATURE,...", "take features out of the profile"},
     {"--combining", VALUE_REQUIRED, " PERCENT", "BlueFlame copies that arrive whole (default 100)"},
     {"--reorder", VALUE_OPTIONAL, "[=CONDITION,...]", "reorder whatever the fence flags allow"},
@@ -55,7 +59,7 @@ static void print_help(void)
                "Runs COMMAND over a simulated mlx5 card, and hides any real one from it.\n\n"
                "Options:");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        (void)printf("  %s%-*s%s\n", options[i].name, 27 - (int)strlen(options[i].name),
+        (void)printf("  %s%-*s%s\n", options[i].name, 29 - (int)strlen(options[i].name),
                      options[i].syntax, options[i].summary);
     }
     (void)puts("\nProfiles:");

@@ -164,6 +164,8 @@ void report_write(FILE *out, const struct config *config, const struct ledger *l
                   "{\n  \"simulated\": true, \"profile\": \"%s\", \"strict\": %s, "
                   "\"seed\": %" PRIu64 ",\n",
                   config->profile->name, config->strict ? "true" : "false", config->seed);
+    (void)fprintf(out, "  \"keys\": {\"strict\": %" PRIu64 ", \"relaxed\": %" PRIu64 "},\n",
+                  (uint64_t)ledger->strict_keys, (uint64_t)ledger->relaxed_keys);
     put_queues(out, ledger, config->strict);
     (void)fputs(",\n", out);
     put_violations(out, ledger);

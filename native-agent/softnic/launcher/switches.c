@@ -10,31 +10,39 @@
 bool switches_exist(const struct config *config)
 {
     for (unsigned device = 0; device < config->devices; device++) {
-        const struct faults *faults = &config->faults[device];
-        if (faults->port_down_while[0] != '\0' || faults->absent_while[0] != '\0') {
-            return true;
+        for (size_t i = 0; i < SWITCHES; i++) {
+            if (config->faults[device].switch_files[i][0] != '\0') {
+                return true;
+            }
         }
     }
     return false;
 }
 
 /* The ledger changes first, so that the device already agrees with whatever sysfs shows. */
+static void flip(const struct workspace *workspace, const struct config *config, unsigned device,
+                 enum fault_switch which, bool on)
+{
+    struct port_record *port = &workspace->ledger->ports[device];
+    port->switches[which] = on;
+    if (which == SWITCH_ABSENT) {
+        sysfs_publish_presence(workspace->root, device, !on);
+        return;
+    }
+    tally_add(&port->counters[PORT_LINK_DOWNED], which == SWITCH_PORT_DOWN && on);
+    sysfs_publish_counters(workspace->root, workspace->ledger, device);
+    sysfs_publish_links(workspace->root, config, workspace->ledger, device);
+}
+
 void switches_follow(const struct workspace *workspace, const struct config *config)
 {
     for (unsigned device = 0; device < config->devices; device++) {
-        struct port_record *port = &workspace->ledger->ports[device];
-        bool down = access(config->faults[device].port_down_while, F_OK) == 0;
-        bool absent = access(config->faults[device].absent_while, F_OK) == 0;
-        if (down != port->switched_off) {
-            port->switched_off = down;
-            tally_add(&port->counters[PORT_LINK_DOWNED], down);
-            sysfs_publish_counters(workspace->root, workspace->ledger, device);
-            sysfs_publish_port_state(workspace->root, device,
-                                     ledger_port_is_down(workspace->ledger, config, device));
-        }
-        if (absent != port->absent) {
-            port->absent = absent;
-            sysfs_publish_presence(workspace->root, device, !absent);
+        for (enum fault_switch which = 0; which < SWITCHES; which++) {
+            const char *file = config->faults[device].switch_files[which];
+            bool on = *file != '\0' && access(file, F_OK) == 0;
+            if (on != workspace->ledger->ports[device].switches[which]) {
+                flip(workspace, config, device, which, on);
+            }
         }
     }
 }

@@ -344,6 +344,18 @@ TEST(an_alias_needs_an_exported_key_and_its_secret_and_dies_with_that_key)
     assert_int_equal(read_by(alias, 256), IBV_WC_REM_ACCESS_ERR);
 }
 
+/* rdma-core's own DEVX tests learn their address in this way, so the offsets are those of its
+ * mlx5_prm_structs.py, and not the device's own. */
+TEST(the_firmware_gives_the_link_layer_and_lid_that_verbs_gives)
+{
+    struct ibv_port_attr port;
+    assert_int_equal(ibv_query_port(rig.context, 1, &port), 0);
+    assert_int_equal(syndrome_of(BOX(QUERY_HCA_VPORT_CONTEXT, {VPORT_PORT_NUM, 0})), 0);
+    assert_int_equal(box_get(&answer, BITS(0x80 + 0x300, 16)), port.lid);
+    assert_int_equal(syndrome_of(BOX(QUERY_HCA_CAP, {CAPABILITY_PAGE, 0})), 0);
+    assert_int_equal(box_get(&answer, BITS(0x80 + 0x1b6, 10)), 1); /* InfiniBand, with one port */
+}
+
 #define ON_DEVX(name) cmocka_unit_test_setup_teardown(name, open_devx, close_devx)
 
 int main(void)
@@ -352,6 +364,7 @@ int main(void)
         ON_DEVX(a_cq_and_an_rmp_must_lie_whole_and_aligned_in_their_umems),
         ON_DEVX(a_queue_pair_and_a_dct_need_parts_of_their_own_context),
         ON_DEVX(a_queue_pair_takes_its_states_in_order_and_then_carries_a_write),
+        ON_DEVX(the_firmware_gives_the_link_layer_and_lid_that_verbs_gives),
         ON_DEVX(a_dct_drains_once_and_says_so),
         ON_DEVX(a_key_covers_only_keys_of_its_domain_or_bytes_of_its_umem),
         ON_DEVX(an_alias_needs_an_exported_key_and_its_secret_and_dies_with_that_key),

@@ -123,6 +123,28 @@ TEST(a_port_goes_down_and_a_card_vanishes_for_as_long_as_a_file_exists)
            script);
 }
 
+TEST(a_link_retrains_narrower_or_waits_for_a_subnet_manager_for_as_long_as_a_file_exists)
+{
+    static const char script[] =
+        "await() { until grep -q \"$1\" $card/$2; do sleep 0.02; done; }; "
+        "card=/sys/class/infiniband/mlx5_0; touch half narrow; "
+        "await \"^200 Gb/sec (2X NDR)\" ports/1/rate; await ^8 device/current_link_width; "
+        "ibv_devinfo -v | grep -o 2X; \"$BUILD/poster\" doorbell 1 >/dev/null || exit 1; "
+        "rm half narrow; touch unmanaged; await ^400 ports/1/rate; await INIT ports/1/state; "
+        "ibv_devinfo | grep -o PORT_INIT; cat $card/ports/1/phys_state "
+        "$card/device/current_link_width";
+    expect(0, "2X\nPORT_INIT\n5: LinkUp\n16\n",
+           "\"$SIMULATE\" --fault half-rate-while=half --fault narrow-pcie-while=narrow "
+           "--fault no-subnet-manager-while=unmanaged -- sh -c '%s'",
+           script);
+}
+
+TEST(firmware_that_allows_only_relaxed_keys_refuses_a_strict_one)
+{
+    post(EXIT_SET_UP, "register memory: Operation not supported", "--relaxed-keys-only",
+         "doorbell 1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +158,9 @@ int main(void)
         cmocka_unit_test(a_slow_store_delays_its_own_kind_and_no_other),
         cmocka_unit_test(profiles_and_missing_features_show_through_libmlx5),
         cmocka_unit_test(a_port_goes_down_and_a_card_vanishes_for_as_long_as_a_file_exists),
+        cmocka_unit_test(
+            a_link_retrains_narrower_or_waits_for_a_subnet_manager_for_as_long_as_a_file_exists),
+        cmocka_unit_test(firmware_that_allows_only_relaxed_keys_refuses_a_strict_one),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -66,6 +66,11 @@ TEST(subnets_and_versions_of_roce_must_agree)
            "\"$SIMULATE\" " ROCE "--subnet 1 -- \"$BUILD/neighbour\" b 8 >back");
 }
 
+TEST(a_management_bridge_reaches_no_other_node)
+{
+    meet("--role switch-management -- $A 8", "--role switch-management -- $B 8", NONE, NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +79,7 @@ int main(void)
         cmocka_unit_test(a_partition_needs_the_same_number_and_one_full_member),
         cmocka_unit_test(a_packet_larger_than_the_receivers_mtu_is_lost),
         cmocka_unit_test(subnets_and_versions_of_roce_must_agree),
+        cmocka_unit_test(a_management_bridge_reaches_no_other_node),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

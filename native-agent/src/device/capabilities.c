@@ -83,6 +83,12 @@ static const char *why_no_dc(struct ibv_context *context, const uint8_t *general
     return allowed ? NULL : "has no DC transport while its ports are bonded";
 }
 
+static unsigned movable_legs(struct ibv_context *context, const uint8_t *general)
+{
+    bool movable = field_get(general, GENERAL_MOVES_BETWEEN_LEGS) && firmware_is_bonded(context);
+    return movable ? (unsigned)field_get(general, GENERAL_BOND_LEGS) : 0;
+}
+
 /* UCX copies through an alias of the other side's key, and first tries that on a key of fixed-size
  * entries. */
 static const char *why_no_gga(struct ibv_context *context, const struct capabilities *found,
@@ -122,6 +128,8 @@ struct capabilities capabilities_query(struct ibv_context *context,
         found.no_gga = why_no_gga(context, &found, page);
         found.compact_address_vector = field_get(page, GENERAL_COMPACT_ADDRESS_VECTOR);
         found.port_affinity = field_get(page, GENERAL_PORT_AFFINITY);
+        found.movable_legs = movable_legs(context, page);
+        found.relaxed_keys_only = field_get(page, GENERAL_RELAXED_KEYS_ONLY);
         found.unordered_placement_rc = field_get(page, GENERAL_UNORDERED_PLACEMENT_RC);
         found.unordered_placement_dc = field_get(page, GENERAL_UNORDERED_PLACEMENT_DC);
     }

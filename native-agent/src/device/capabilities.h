@@ -23,6 +23,8 @@ struct capabilities {
     const char *no_gga;
     bool compact_address_vector;
     bool port_affinity;
+    unsigned movable_legs; /* of a bond whose queues can be moved between its legs; otherwise 0 */
+    bool relaxed_keys_only;
     bool unordered_placement_rc;
     bool unordered_placement_dc;
     const char *atomic_scope; /* none, device or system */

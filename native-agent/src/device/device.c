@@ -1,6 +1,8 @@
 #include "device/device.h"
 
+#include "device/listing.h"
 #include "device/memlock.h"
+#include "device/optional.h"
 #include "device/sysfs.h"
 
 #include <assert.h>
@@ -8,45 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int by_name(const void *left, const void *right)
+/* A libibverbs before rdma-core 28 cannot ask for relaxed ordering, for UCX or for the agent. */
+static bool can_relax(void)
 {
-    return strverscmp((*(struct ibv_device *const *)left)->name,
-                      (*(struct ibv_device *const *)right)->name);
-}
-
-/* A multi-plane ConnectX-8 adds a device for subnet management, such as smi0. UCX leaves it out. */
-static bool carries_traffic(struct ibv_device *handle)
-{
-    return mlx5dv_is_supported(handle) && strncmp(handle->name, "smi", strlen("smi")) != 0;
-}
-
-struct device_list device_list_get(void)
-{
-    int total = 0;
-    struct device_list list = {.all = ibv_get_device_list(&total)};
-    if (list.all == NULL) {
-        return list;
-    }
-    list.mlx5 = calloc((size_t)total + 1, sizeof(struct ibv_device *));
-    if (list.mlx5 == NULL) {
-        return list;
-    }
-    size_t count = 0;
-    for (int i = 0; i < total; i++) {
-        if (carries_traffic(list.all[i])) {
-            list.mlx5[count++] = list.all[i];
-        }
-    }
-    qsort(list.mlx5, count, sizeof(struct ibv_device *), by_name);
-    return list;
-}
-
-void device_list_free(struct device_list *list)
-{
-    free(list->mlx5);
-    if (list->all != NULL) {
-        ibv_free_device_list(list->all);
-    }
+    return OPTIONAL(ibv_reg_mr_iova2) != NULL;
 }
 
 bool device_open(struct device *device, struct ibv_device *handle, struct outcome *outcome)
@@ -78,6 +45,7 @@ bool device_open(struct device *device, struct ibv_device *handle, struct outcom
         return FAIL_CALL(device, outcome, "query the device", error);
     }
     device->capabilities = capabilities_query(device->context, &device->attributes);
+    device->relaxed_ordering = can_relax() && device->capabilities.relaxed_keys_only;
     return true;
 }
 
@@ -114,11 +82,25 @@ static bool select_port(struct device *device, const struct selection *selection
                 device->port.number, port_state_name(&device->port));
 }
 
+static bool open_selected(struct device *device, struct ibv_device *handle,
+                          const struct selection *selection, struct outcome *outcome)
+{
+    if (!device_open(device, handle, outcome)) {
+        return false;
+    }
+    device->relaxed_ordering |= can_relax() && selection->relaxed_ordering;
+    return select_port(device, selection, outcome);
+}
+
 bool device_select(struct device *device, const struct selection *selection,
                    struct outcome *outcome)
 {
     const char *name = selection->device;
     *device = (struct device){0};
+    struct ibv_device *known = device_list_recall(name);
+    if (known != NULL) {
+        return open_selected(device, known, selection, outcome);
+    }
     struct device_list list = device_list_get();
     struct outcome last = {0};
     bool selected = false;
@@ -126,8 +108,7 @@ bool device_select(struct device *device, const struct selection *selection,
         if (name[0] == '\0' || strcmp(name, list.mlx5[i]->name) == 0) {
             device_close(device);
             last = (struct outcome){0};
-            selected =
-                device_open(device, list.mlx5[i], &last) && select_port(device, selection, &last);
+            selected = open_selected(device, list.mlx5[i], selection, &last);
         }
     }
     device_list_free(&list);
@@ -186,7 +167,7 @@ struct doorbell_register *device_register(struct device *device, void *base, uin
 {
     for (size_t i = 0; i < device->register_count; i++) {
         struct doorbell_register *known = &device->registers[i];
-        if (known->half == (uintptr_t)base || (known->half ^ known->flip) == (uintptr_t)base) {
+        if (known->half == (uintptr_t)base || (known->half ^ BLUEFLAME_BYTES) == (uintptr_t)base) {
             return known;
         }
     }

@@ -20,7 +20,8 @@ struct device {
     struct ibv_device_attr_ex attributes;
     struct capabilities capabilities;
     struct port port;
-    uint32_t wait_ms; /* how long it may take over a completion */
+    bool relaxed_ordering; /* its memory is registered with PCIe relaxed ordering */
+    uint32_t wait_ms;      /* how long it may take over a completion */
     struct ibv_pd *protection_domain;
     struct ibv_td *thread_domain;      /* NULL where the device gives none */
     struct ibv_pd *queue_domain;       /* the parent domain, or else the protection domain */
@@ -35,16 +36,8 @@ struct selection {
     char device[IBV_SYSFS_NAME_MAX]; /* empty for any */
     uint8_t port;                    /* 0 for any */
     struct port_choices choices;
+    bool relaxed_ordering;
 };
-
-/* Both are NULL-terminated, and `mlx5` is in order of name. Either is NULL when it is empty. */
-struct device_list {
-    struct ibv_device **all;
-    struct ibv_device **mlx5;
-};
-
-struct device_list device_list_get(void);
-void device_list_free(struct device_list *list);
 
 /* Whether or not these succeed, `device` then needs device_close. */
 bool device_open(struct device *device, struct ibv_device *handle, struct outcome *outcome);

@@ -166,3 +166,12 @@ bool devx_move_to_rts(struct endpoint *endpoint, const struct destination *to,
            change(endpoint, RTR2RTS_QP, command, sizeof command, "move a queue pair to RTS",
                   outcome);
 }
+
+bool devx_move_to_leg(const struct endpoint *endpoint, unsigned leg, struct outcome *outcome)
+{
+    uint8_t command[QP_COMMAND_BYTES] = {0};
+    field_set(command + QP_CONTEXT_AT, QP_PORT_AFFINITY, leg);
+    field_set(command, CHANGE_SETS_PORT_AFFINITY, true);
+    return change(endpoint, RTS2RTS_QP, command, sizeof command,
+                  "move a queue pair to another leg of the bond", outcome);
+}

@@ -13,3 +13,6 @@ unsigned devx_atomic_mode(const struct endpoint *endpoint);
 /* Records why the firmware, or the kernel before it, refused a command. */
 void devx_blame(const struct device *device, struct outcome *outcome, const char *action, int error,
                 const uint8_t *answer);
+
+/* Has a connected queue pair, made by either path, send by one leg of its bond, counted from 1. */
+bool devx_move_to_leg(const struct endpoint *endpoint, unsigned leg, struct outcome *outcome);

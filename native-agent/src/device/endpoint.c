@@ -75,7 +75,9 @@ static bool resolve(const struct endpoint *endpoint, struct modes *modes, struct
     } else if (modes->mmio == MMIO_AUTO) {
         modes->mmio = size == BLUEFLAME_BYTES ? MMIO_BF_POST : MMIO_DB;
     }
-    if (mmio_mode_is_blueflame(modes->mmio) && size != BLUEFLAME_BYTES) {
+    /* On DEVX, UCX copies to whatever page it was given. Before 1.22 even `auto` does so. */
+    if (mmio_mode_is_blueflame(modes->mmio) && size != BLUEFLAME_BYTES &&
+        endpoint->path == PATH_VERBS) {
         return FAIL(outcome, FINDING_BLUEFLAME_UNAVAILABLE,
                     "%s: %s needs a BlueFlame register of %d bytes, and the size on %s is %u.",
                     transport, MMIO_MODE_NAMES[modes->mmio], BLUEFLAME_BYTES,
@@ -92,8 +94,11 @@ bool endpoint_bind(struct endpoint *endpoint, struct device *device, enum transp
         return false;
     }
     const struct mlx5dv_qp *layout = &endpoint->layout;
-    send_queue_init(&endpoint->queue, layout, endpoint->number,
-                    device_register(device, layout->bf.reg, layout->bf.size),
+    struct doorbell_register *doorbell = device_register(device, layout->bf.reg, layout->bf.size);
+    if (mmio_mode_is_blueflame(wanted.mmio)) {
+        doorbell->flip = BLUEFLAME_BYTES; /* on a non-cached page too, as in UCX */
+    }
+    send_queue_init(&endpoint->queue, layout, endpoint->number, doorbell,
                     post_routine_find(wanted));
     return PATHS[path]->bind(endpoint, outcome);
 }

@@ -20,6 +20,7 @@ enum opcode {
     RST2INIT_QP = 0x502,
     INIT2RTR_QP = 0x503,
     RTR2RTS_QP = 0x504,
+    RTS2RTS_QP = 0x505,
     INIT2INIT_QP = 0x50e,
     CREATE_DCT = 0x710,
     QUERY_LAG = 0x842,
@@ -52,6 +53,7 @@ static const struct field QUERY_CURRENT_VALUES = {0x3f, 1}; /* not the greatest 
 static const struct field GENERAL_FIXED_BUFFER_SIZE = {0x108, 1};
 static const struct field GENERAL_LOG_MAX_RA_REQ_DC = {0x12a, 6};
 static const struct field GENERAL_LOG_MAX_RA_RES_DC = {0x13a, 6};
+static const struct field GENERAL_MOVES_BETWEEN_LEGS = {0x152, 1};
 static const struct field GENERAL_LOG_MAX_MESSAGE = {0x1c3, 5};
 static const struct field GENERAL_UNORDERED_PLACEMENT_DC = {0x1c9, 1};
 static const struct field GENERAL_UNORDERED_PLACEMENT_RC = {0x1ca, 1};
@@ -59,6 +61,8 @@ static const struct field GENERAL_PORT_AFFINITY = {0x1f8, 1};
 static const struct field GENERAL_COMPACT_ADDRESS_VECTOR = {0x200, 1};
 static const struct field GENERAL_DCT = {0x21a, 1};
 static const struct field GENERAL_LAG_DCT = {0x276, 2};
+static const struct field GENERAL_BOND_LEGS = {0x27c, 4};
+static const struct field GENERAL_RELAXED_KEYS_ONLY = {0x3a9, 1};
 static const struct field GENERAL_DPA = {0x688, 1};
 static const struct field GENERAL_WAIT_ON_DATA = {0x68b, 1};
 

@@ -2,6 +2,7 @@
 
 #include "device/cpu.h"
 #include "device/endpoint.h"
+#include "device/listing.h"
 #include "device/memlock.h"
 #include "device/optional.h"
 #include "device/port_info.h"
@@ -55,12 +56,13 @@ static json_t *describe_sysfs(const struct ibv_device *handle)
                   sysfs_read(handle, "device/current_link_width", width, sizeof width) &&
                   strncmp(speed, "Unknown", strlen("Unknown")) != 0;
     bool placed = sysfs_read(handle, "device/numa_node", node, sizeof node) && node[0] != '-';
-    return json_pack("{ss? ss? so? so?}", "boardId",
-                     sysfs_read(handle, "board_id", board, sizeof board) ? board : NULL,
-                     "pciAddress",
-                     sysfs_pci_address(handle, address, sizeof address) ? address : NULL,
-                     "pcieLink", linked ? json_sprintf("%s x%s", speed, width) : NULL, "numaNode",
-                     placed ? json_integer(strtol(node, NULL, 10)) : NULL);
+    return json_pack(
+        "{sb sb ss? ss? so? so?}", "virtualFunction", sysfs_is_virtual_function(handle),
+        "managesSwitches", sysfs_manages_switches(handle), "boardId",
+        sysfs_read(handle, "board_id", board, sizeof board) ? board : NULL, "pciAddress",
+        sysfs_pci_address(handle, address, sizeof address) ? address : NULL, "pcieLink",
+        linked ? json_sprintf("%s x%s", speed, width) : NULL, "numaNode",
+        placed ? json_integer(strtol(node, NULL, 10)) : NULL);
 }
 
 static const char *describe_uar(const struct device *device, bool combining)
@@ -150,6 +152,7 @@ static void describe_capabilities(const struct device *device, json_t *out)
                                   "dmaCopy", describe_answer(can->dma_copy), "transpose",
                                   describe_answer(can->transpose), "waitOnData",
                                   describe_answer(can->wait_on_data)));
+    json_object_set_new(out, "relaxedKeysOnly", json_boolean(can->relaxed_keys_only));
     json_object_set_new(out, "dpa", describe_answer(can->dpa));
 }
 
@@ -172,9 +175,9 @@ static void describe_open_device(struct device *device, json_t *out)
 
 static json_t *describe_device(struct ibv_device *handle)
 {
-    static const char *const NEED_OPENING[] = {"firmware",     "partId",   "blueflameSize",
-                                               "threadDomain", "devx",     "uar",
-                                               "atomics",      "offloads", "dpa"};
+    static const char *const NEED_OPENING[] = {
+        "firmware", "partId",  "blueflameSize", "threadDomain", "devx",
+        "uar",      "atomics", "offloads",      "dpa",          "relaxedKeysOnly"};
     struct outcome outcome = {0};
     struct device device;
     bool opened = device_open(&device, handle, &outcome);
@@ -192,7 +195,7 @@ static json_t *describe_device(struct ibv_device *handle)
     return out;
 }
 
-/* It stops libmlx5's own BlueFlame posts. UCX ignores it, and so does the agent. */
+/* MLX5_SHUT_UP_BF stops libmlx5's own BlueFlame posts. The agent's do not go through libmlx5. */
 static bool blueflame_is_shut_up(void)
 {
     const char *value = getenv("MLX5_SHUT_UP_BF");

@@ -12,6 +12,8 @@ enum {
     ROCE_V2_TRAFFIC_CLASS = 106,
     ROCE_UDP_SOURCE_PORT = 0xc000,
     ROCE_FLOW_LABEL = 0xfffff,
+    ROUTABLE_GID_INDEX = 1,
+    OPENIB_OUI = 0x001405, /* starts the interface id of a routable GID */
 };
 
 #define LINK_LOCAL_PREFIX UINT64_C(0xfe80000000000000)
@@ -36,6 +38,12 @@ bool gid_is_ipv4(union ibv_gid gid)
 {
     struct in6_addr address = as_ip(gid);
     return IN6_IS_ADDR_V4MAPPED(&address);
+}
+
+uint16_t gid_floating_lid(union ibv_gid gid)
+{
+    uint64_t prefix = be64toh(gid.global.subnet_prefix);
+    return prefix >> 32 == SITE_LOCAL_PREFIX >> 32 ? (uint16_t)(prefix >> 16) : 0;
 }
 
 json_t *gid_describe(union ibv_gid gid)
@@ -84,12 +92,22 @@ bool port_read_pkey(const struct port *port, struct ibv_context *context, uint16
     return read && (*pkey & PKEY_PARTITION) != 0;
 }
 
+/* Packets for another subnet go to its floating LID, where both ports have one. */
+static uint16_t destination_lid(const struct port *port, uint16_t lid, union ibv_gid gid)
+{
+    uint16_t our_subnet = (uint16_t)be64toh(port->gid.gid.global.subnet_prefix);
+    uint16_t their_subnet = (uint16_t)be64toh(gid.global.subnet_prefix);
+    bool routed = our_subnet != their_subnet && gid_floating_lid(port->gid.gid) != 0 &&
+                  gid_floating_lid(gid) != 0;
+    return routed ? gid_floating_lid(gid) : lid;
+}
+
 struct ibv_ah_attr port_route(const struct port *port, uint16_t lid, union ibv_gid gid)
 {
     bool ethernet = port_is_ethernet(port);
     struct ibv_ah_attr route = {
         .port_num = port->number,
-        .dlid = ethernet ? ROCE_UDP_SOURCE_PORT : lid,
+        .dlid = ethernet ? ROCE_UDP_SOURCE_PORT : destination_lid(port, lid, gid),
         .sl = port->service_level,
         .is_global = port->global || gid.global.subnet_prefix != port->gid.gid.global.subnet_prefix,
     };
@@ -138,6 +156,13 @@ static bool find_roce_gid(struct port *port, struct ibv_context *context)
     return best > 0;
 }
 
+static bool find_routable_gid(struct port *port, struct ibv_context *context)
+{
+    return port_read_gid(port, context, ROUTABLE_GID_INDEX, &port->gid) &&
+           gid_floating_lid(port->gid.gid) != 0 &&
+           be64toh(port->gid.gid.global.interface_id) >> 40 == OPENIB_OUI;
+}
+
 static bool choose_gid(struct port *port, struct ibv_context *context, struct choice index,
                        struct outcome *outcome)
 {
@@ -152,7 +177,7 @@ static bool choose_gid(struct port *port, struct ibv_context *context, struct ch
                SKIP(outcome, "%s port %u has no GID: its network interface has no usable address.",
                     name, port->number);
     }
-    return port_read_gid(port, context, 0, &port->gid) ||
+    return find_routable_gid(port, context) || port_read_gid(port, context, 0, &port->gid) ||
            SKIP(outcome, "%s port %u has no GID.", name, port->number);
 }
 
@@ -243,6 +268,14 @@ uint8_t port_dscp(const struct port *port)
 bool port_is_representor(const struct port *port)
 {
     return port->attributes.gid_tbl_len == 0;
+}
+
+bool port_has_link(const struct port *port)
+{
+    enum {
+        PHYSICAL_LINK_UP = 5
+    };
+    return port->attributes.phys_state == PHYSICAL_LINK_UP;
 }
 
 bool port_is_active(const struct port *port)

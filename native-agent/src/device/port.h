@@ -64,6 +64,10 @@ bool port_read_pkey(const struct port *port, struct ibv_context *context, uint16
 /* Higher is better, and 0 is unusable. */
 int gid_preference(const struct ibv_gid_entry *entry);
 bool gid_is_ipv4(union ibv_gid gid);
+
+/* Behind an InfiniBand router, a site-local prefix holds the LID by which other subnets reach the
+ * port. 0 for any other GID. */
+uint16_t gid_floating_lid(union ibv_gid gid);
 json_t *gid_describe(union ibv_gid gid);
 
 /* On RoCE v2, the top six bits of the traffic class. Otherwise 0. */
@@ -73,6 +77,8 @@ uint8_t port_dscp(const struct port *port);
  * UCX tells them by their having no GID table. */
 bool port_is_representor(const struct port *port);
 
+/* Whether a cable is in and the link has trained, whatever the subnet manager has done since. */
+bool port_has_link(const struct port *port);
 bool port_is_active(const struct port *port);
 bool port_is_ethernet(const struct port *port);
 const char *port_state_name(const struct port *port);

@@ -48,13 +48,25 @@ static json_t *describe_interface(const struct device *device, const struct port
     return found ? json_string(name) : NULL;
 }
 
+/* Such as "400 Gb/sec (4X NDR)". A port with no link shows a rate that means nothing. */
+static json_t *describe_rate(const struct device *device, const struct port *port)
+{
+    char attribute[32];
+    char rate[64];
+    text_format(attribute, sizeof attribute, "ports/%u/rate", port->number);
+    bool known =
+        port_has_link(port) && sysfs_read(device->context->device, attribute, rate, sizeof rate);
+    return known ? json_string(rate) : NULL;
+}
+
 static json_t *describe_port(const struct device *device, struct port *port)
 {
     if (port_is_active(port)) {
         port_choose(port, device->context, &(struct port_choices){0}, &(struct outcome){0});
     }
     return json_pack(
-        "{si ss ss si so? so? so so}", "number", port->number, "state", port_state_name(port),
+        "{si ss sb so? ss si so? so? so so}", "number", port->number, "state",
+        port_state_name(port), "linkUp", port_has_link(port), "rate", describe_rate(device, port),
         "linkLayer", port_is_ethernet(port) ? "ethernet" : "infiniband", "mtu",
         (int)mtu_bytes(port->attributes.active_mtu), "interface", describe_interface(device, port),
         "gidIndex", port->chosen ? json_integer(port->gid.gid_index) : NULL, "gids",

@@ -1,5 +1,7 @@
 #include "device/region.h"
 
+#include "device/optional.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,6 +11,17 @@ unsigned region_remote_access(const struct device *device)
     bool atomics = device->attributes.orig_attr.atomic_cap != IBV_ATOMIC_NONE;
     return IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
            (atomics ? IBV_ACCESS_REMOTE_ATOMIC : 0U);
+}
+
+static struct ibv_mr *register_memory(const struct device *device, void *bytes, size_t size)
+{
+    unsigned access = IBV_ACCESS_LOCAL_WRITE | region_remote_access(device);
+    if (device->relaxed_ordering) {
+        return OPTIONAL(ibv_reg_mr_iova2)(device->protection_domain, bytes, size, (uintptr_t)bytes,
+                                          access | IBV_ACCESS_RELAXED_ORDERING);
+    }
+    /* The function, because the macro of that name links to a call from rdma-core 28. */
+    return (ibv_reg_mr)(device->protection_domain, bytes, size, (int)access);
 }
 
 bool region_create(struct region *region, const struct device *device, size_t size,
@@ -23,9 +36,7 @@ bool region_create(struct region *region, const struct device *device, size_t si
     }
     region->bytes = bytes;
     region->size = size;
-    int access = (int)(IBV_ACCESS_LOCAL_WRITE | region_remote_access(device));
-    /* The function, because the macro of that name links to a call from rdma-core 28. */
-    region->registration = (ibv_reg_mr)(device->protection_domain, bytes, size, access);
+    region->registration = register_memory(device, bytes, size);
     if (region->registration == NULL) {
         int error = errno;
         char action[64];

@@ -70,6 +70,35 @@ bool sysfs_pci_address(const struct ibv_device *device, char *out, size_t size)
     return found;
 }
 
+bool sysfs_is_virtual_function(const struct ibv_device *device)
+{
+    char path[PATH_MAX];
+    return attribute_path(device, "device/physfn", path) && access(path, F_OK) == 0;
+}
+
+/* Reading the data takes the firmware a while, so a card with an adapter's PCIe link is spared. */
+bool sysfs_manages_switches(const struct ibv_device *device)
+{
+    enum {
+        ADAPTER_LANES = 8
+    };
+    static const char MARK[] = "SMDL=SW_MNG";
+    char lanes[16];
+    char path[PATH_MAX];
+    if (!sysfs_read(device, "device/max_link_width", lanes, sizeof lanes) ||
+        strtol(lanes, NULL, 10) >= ADAPTER_LANES || !attribute_path(device, "device/vpd", path)) {
+        return false;
+    }
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    char data[1024];
+    ssize_t length = read(file, data, sizeof data);
+    close(file);
+    return length > 0 && memmem(data, (size_t)length, MARK, strlen(MARK)) != NULL;
+}
+
 bool sysfs_gid_is_roce_v2(const struct ibv_device *device, const struct ibv_gid_entry *gid)
 {
     char attribute[64];

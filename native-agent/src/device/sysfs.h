@@ -11,6 +11,12 @@ bool sysfs_read(const struct ibv_device *device, const char *attribute, char *ou
 
 bool sysfs_pci_address(const struct ibv_device *device, char *out, size_t size);
 
+bool sysfs_is_virtual_function(const struct ibv_device *device);
+
+/* Whether its vital product data marks it as an HGX board's bridge to the NVSwitches. Only root can
+ * read that, so the service also knows such bridges by their board ids. */
+bool sysfs_manages_switches(const struct ibv_device *device);
+
 /* UCX reads the type here too. ibv_query_gid_ex would need rdma-core 32. */
 bool sysfs_gid_is_roce_v2(const struct ibv_device *device, const struct ibv_gid_entry *gid);
 

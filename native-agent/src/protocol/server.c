@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/wait.h"
+#include "device/listing.h"
 #include "protocol/channel.h"
 #include "protocol/offer.h"
 #include "protocol/process.h"
@@ -99,6 +100,7 @@ static void accept_client(struct server *server)
         return;
     }
     collect_sessions(server);
+    device_list_remember();
     pid_t agent = getpid();
     bool has_room = server->sessions < MAX_SESSIONS ||
                     server->sessions < MAX_SESSIONS + offer_count(server->device_locks);

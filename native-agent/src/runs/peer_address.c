@@ -1,7 +1,6 @@
 #include "runs/peer_address.h"
 
 #include <arpa/inet.h>
-#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -115,13 +114,6 @@ json_t *peer_address_differences(const struct peer_address *ours, const struct p
                      ours->mtu != theirs->mtu ? "mtu" : NULL);
 }
 
-/* Behind an InfiniBand router, a site-local prefix can hold a LID that other subnets may use. */
-static bool has_floating_lid(union ibv_gid gid)
-{
-    uint64_t prefix = be64toh(gid.global.subnet_prefix);
-    return prefix >> 32 == 0xfec00000 && (uint16_t)(prefix >> 16) != 0;
-}
-
 static const char *why_unreachable(const struct peer_address *ours,
                                    const struct peer_address *theirs)
 {
@@ -138,7 +130,7 @@ static const char *why_unreachable(const struct peer_address *ours,
         gid_is_ipv4(ours->gid) != gid_is_ipv4(theirs->gid)) {
         return "one GID is IPv4 and the other IPv6";
     }
-    bool routed = has_floating_lid(ours->gid) && has_floating_lid(theirs->gid);
+    bool routed = gid_floating_lid(ours->gid) != 0 && gid_floating_lid(theirs->gid) != 0;
     return ours->ethernet || routed || share_subnet(ours, theirs)
                ? NULL
                : "they are in different InfiniBand subnets";
@@ -148,11 +140,6 @@ bool peer_address_is_reachable(const struct peer_address *ours, const struct pee
                                struct outcome *outcome)
 {
     const char *why = why_unreachable(ours, theirs);
-    if (why != NULL) {
-        return FAIL(outcome, FINDING_PEER_UNREACHABLE, "UCX would not connect the two ports: %s.",
-                    why);
-    }
-    return ours->ethernet || share_subnet(ours, theirs) ||
-           SKIP(outcome, "The ports are in two InfiniBand subnets, and the agent does not route by "
-                         "floating LIDs as UCX can.");
+    return why == NULL ||
+           FAIL(outcome, FINDING_PEER_UNREACHABLE, "UCX would not connect the two ports: %s.", why);
 }

@@ -1,6 +1,7 @@
 #include "runs/peer_traffic.h"
 
 #include "base/wait.h"
+#include "device/devx_states.h"
 #include "runs/pattern.h"
 #include "runs/traffic.h"
 
@@ -144,6 +145,28 @@ static bool tells_of_the_other_end(uint8_t syndrome)
     }
 }
 
+/* UCX spreads its connections over every leg of a bond, so one dead leg hangs a job that a single
+ * queue would not. The last message, a read, is repeated by each leg. */
+static bool try_each_leg(struct peer_traffic *traffic, struct outcome *outcome)
+{
+    struct endpoint *endpoint = &traffic->endpoint;
+    unsigned legs =
+        endpoint->transport == TRANSPORT_RC ? endpoint->device->capabilities.movable_legs : 0;
+    for (unsigned leg = 1; leg <= legs; leg++) {
+        uint64_t index = endpoint->queue.producer;
+        struct outcome sent = {0};
+        if (!devx_move_to_leg(endpoint, leg, &sent)) {
+            return true; /* the kernel may keep this command to itself, which is no fault */
+        }
+        expect_room(post(traffic, COUNT_OF(MESSAGES) - 1));
+        if (!endpoint_await(endpoint, index, &sent)) {
+            return FAIL_ON(endpoint, outcome, FINDING_PEER_UNREACHABLE,
+                           "nothing reaches the other end by leg %u of this port's bond.", leg);
+        }
+    }
+    return true;
+}
+
 bool peer_traffic_send(struct peer_traffic *traffic, struct outcome *outcome)
 {
     struct endpoint *endpoint = &traffic->endpoint;
@@ -162,7 +185,7 @@ bool peer_traffic_send(struct peer_traffic *traffic, struct outcome *outcome)
             return false;
         }
     }
-    return true;
+    return try_each_leg(traffic, outcome);
 }
 
 static bool await_send(struct peer_traffic *traffic, size_t number, struct outcome *outcome)

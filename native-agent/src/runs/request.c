@@ -154,6 +154,11 @@ static void read_selection(struct fields fields, struct selection *selection)
     selection->choices.service_level = read_choice(fields, "serviceLevel", MAX_SERVICE_LEVEL);
     selection->choices.traffic_class = read_choice(fields, "trafficClass", UINT8_MAX);
     selection->choices.mtu = read_mtu(fields);
+    const json_t *relaxed = read_member(fields, "relaxedOrdering");
+    if (relaxed != NULL && !json_is_boolean(relaxed)) {
+        fields_refuse(fields, "relaxedOrdering", "must be true or false");
+    }
+    selection->relaxed_ordering = json_is_true(relaxed);
 }
 
 static void read_run(struct fields fields, struct request *request)

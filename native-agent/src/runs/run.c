@@ -20,7 +20,8 @@ void run_execute(struct run *run)
 json_t *run_describe_selection(const struct device *device)
 {
     const struct port *port = &device->port;
-    json_t *selection = json_pack("{sb}", "simulated", device->simulated);
+    json_t *selection = json_pack("{sb sb}", "simulated", device->simulated, "relaxedOrdering",
+                                  device->relaxed_ordering);
     if (device->name[0] != '\0') {
         json_object_set_new(selection, "device", json_string(device->name));
     }

@@ -80,8 +80,9 @@ static void with_no_write_combining_auto_is_db_on_a_non_cached_page(void **state
         agent_run("--profile no-blueflame --strict", "probe --path devx --messages 40");
     expect_json(expect_passed(ending), "{'mmioMode':'db'}");
     expect_json(ending->report, "{'violations':[],'queues':[{'page':{'type':'non-cached'}}]}");
-    expect_finding(agent_run("--profile no-blueflame", "probe --path devx --mmio-mode bf_post"),
-                   "failed", "blueflame_unavailable");
+    /* UCX before 1.22 copies to that page all the same, and its jobs run. */
+    ending = agent_run("--profile no-blueflame", "probe --path devx --mmio-mode bf_post");
+    assert_true(number_at(expect_passed(ending), "blueflamePosts") > 0);
 }
 
 static void where_ucx_would_not_take_devx_it_is_skipped_with_the_reason(void **state)
@@ -116,6 +117,22 @@ static void info_lists_the_paths_that_ucx_can_take_its_own_choice_first(void **s
     }
 }
 
+static void
+memory_is_relaxed_when_that_is_asked_for_or_the_firmware_allows_nothing_else(void **state)
+{
+    (void)state;
+    const struct ending *ending = agent_run("--seed 1", "probe --path devx --messages 40");
+    expect_json(expect_passed(ending), "{'relaxedOrdering':false}");
+    expect_json(ending->report, "{'keys':{'relaxed':0}}");
+    static const char *const RELAXED[][2] = {{"--seed 1", " --relaxed-ordering"},
+                                             {"--relaxed-keys-only", ""}};
+    for (size_t i = 0; i < COUNT_OF(RELAXED); i++) {
+        ending = agent_run(RELAXED[i][0], "probe --path devx --messages 40%s", RELAXED[i][1]);
+        expect_json(expect_passed(ending), "{'relaxedOrdering':true}");
+        expect_json(ending->report, "{'keys':{'strict':0}}");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +143,8 @@ int main(void)
         cmocka_unit_test(with_no_write_combining_auto_is_db_on_a_non_cached_page),
         cmocka_unit_test(where_ucx_would_not_take_devx_it_is_skipped_with_the_reason),
         cmocka_unit_test(info_lists_the_paths_that_ucx_can_take_its_own_choice_first),
+        cmocka_unit_test(
+            memory_is_relaxed_when_that_is_asked_for_or_the_firmware_allows_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

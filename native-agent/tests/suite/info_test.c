@@ -116,6 +116,28 @@ static void a_port_has_its_gids_partitions_and_the_gid_that_a_probe_takes(void *
     assert_string_equal(text_at(port, "interface"), text_at(port, "gids.3.interface"));
 }
 
+static void each_card_of_a_mixed_node_says_what_it_is(void **state)
+{
+    (void)state;
+    const json_t *info =
+        agent_run("--devices 5 --link-layer roce@mlx5_1 --role virtual-function@mlx5_2 "
+                  "--role switch-management@mlx5_3 --fault no-subnet-manager-while=/@mlx5_3 "
+                  "--fault port-down@mlx5_4",
+                  "info")
+            ->result;
+    static const char *const EXPECTED[] = {
+        "{'virtualFunction':false,'managesSwitches':false,'relaxedKeysOnly':false,"
+        "'ports':[{'linkLayer':'infiniband','state':'active','linkUp':true}]}",
+        "{'ports':[{'linkLayer':'ethernet','gidIndex':4}]}",
+        "{'virtualFunction':true,'managesSwitches':false,'partId':4126,'pcieLink':null}",
+        "{'managesSwitches':true,'ports':[{'state':'init','linkUp':true}]}",
+        "{'ports':[{'state':'down','linkUp':false}]}",
+    };
+    for (size_t i = 0; i < COUNT_OF(EXPECTED); i++) {
+        expect_json(json_array_get(json_at(info, "devices"), i), "%s", EXPECTED[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_shortage_makes_facts_unknown_and_not_false),
         cmocka_unit_test(a_memlock_limit_is_reported_only_where_the_kernel_enforces_it),
         cmocka_unit_test(a_port_has_its_gids_partitions_and_the_gid_that_a_probe_takes),
+        cmocka_unit_test(each_card_of_a_mixed_node_says_what_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

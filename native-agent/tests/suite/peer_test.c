@@ -306,6 +306,34 @@ static void an_offer_past_the_limit_is_refused_and_other_runs_go_on(void **state
     stop_nodes();
 }
 
+static void each_leg_of_a_bond_is_tried_and_a_dead_one_is_named(void **state)
+{
+    (void)state;
+    start_nodes("--link-layer roce --bond", "--link-layer roce --bond");
+    run_pair("rc_mlx5", "", "'path':'devx'");
+    expect_both(PASSED);
+    stop_nodes();
+    start_nodes("--link-layer roce --bond --fault dead-leg=2", "--link-layer roce --bond");
+    run_pair("rc_mlx5", "", "");
+    expect_both(UNREACHABLE);
+    expect_contains(text_at(ends[0].answer, "result.reason"), "leg 2");
+    stop_nodes();
+}
+
+static void two_subnets_meet_by_floating_lids_unless_gid_0_is_chosen(void **state)
+{
+    (void)state;
+    start_nodes("--router --subnet 1", "--router --subnet 2");
+    for (size_t i = 0; i < 3; i++) {
+        run_pair(ALL_TRANSPORTS[i], "", "");
+        expect_both(PASSED);
+        expect_both("{'result':{'gidIndex':1,'differences':['subnet']}}");
+    }
+    run_pair("rc_mlx5", "'gidIndex':0", "'gidIndex':0");
+    expect_parted_by("'subnet'");
+    stop_nodes();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +348,8 @@ int main(void)
         cmocka_unit_test(an_address_that_cannot_answer_the_offer_is_refused),
         cmocka_unit_test(an_offer_is_used_once_and_ends_with_its_time_its_caller_or_its_worker),
         cmocka_unit_test(an_offer_past_the_limit_is_refused_and_other_runs_go_on),
+        cmocka_unit_test(each_leg_of_a_bond_is_tried_and_a_dead_one_is_named),
+        cmocka_unit_test(two_subnets_meet_by_floating_lids_unless_gid_0_is_chosen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -263,6 +263,28 @@ static void between_runs_the_agent_is_small_asleep_and_no_larger_than_it_was(voi
     served_stop(&served);
 }
 
+static void a_card_that_has_come_or_gone_since_the_last_listing_is_found_as_it_is(void **state)
+{
+    (void)state;
+    char gone[256];
+    char device[600];
+    char link[256];
+    text_format(gone, sizeof gone, "%s", scratch_path("gone"));
+    text_format(link, sizeof link, "%s/class/infiniband/mlx5_0", scratch_path("sysfs"));
+    text_format(device, sizeof device, "--sysfs %s --fault absent-while=%s", scratch_path("sysfs"),
+                gone);
+    static const char RUN[] = "{'type':'run','kind':'doorbell','device':'mlx5_0','messages':64}";
+    struct served served = served_start(device, "");
+    expect_answer(client_ask(RUN), PASSED);
+    close(creat(gone, 0600));
+    AWAIT(access(link, F_OK) != 0);
+    expect_answer(client_ask(RUN), "{'result':{'findings':[{'code':'no_device'}]}}");
+    unlink(gone);
+    AWAIT(access(link, F_OK) == 0);
+    expect_answer(client_ask(RUN), PASSED);
+    served_stop(&served);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +301,7 @@ int main(void)
         cmocka_unit_test(a_live_socket_or_another_file_is_left_alone),
         cmocka_unit_test(the_thirty_third_connection_is_told_to_try_again),
         cmocka_unit_test(between_runs_the_agent_is_small_asleep_and_no_larger_than_it_was),
+        cmocka_unit_test(a_card_that_has_come_or_gone_since_the_last_listing_is_found_as_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,13 @@
 #include "base/wait.h"
 #include "device/port.h"
+#include "device/smi.h"
 #include "device/sysfs.h"
 #include "runs/latency.h"
 #include "runs/pattern.h"
 #include "support/testing.h"
 
 #include <arpa/inet.h>
+#include <linux/netlink.h>
 #include <string.h>
 
 static void percentiles_are_by_nearest_rank_and_buckets_end_at_powers_of_two(void **state)
@@ -84,6 +86,36 @@ static void a_pattern_fills_its_length_and_never_has_the_poison_byte(void **stat
     assert_ptr_equal(memchr(bytes, PATTERN_POISON, sizeof bytes), &bytes[sizeof bytes - 1]);
 }
 
+static void an_smi_device_is_known_by_its_netlink_type_whatever_its_name(void **state)
+{
+    (void)state;
+    /* The numbers are those that UCX's uct_ib_device_is_smi reads: attribute 99, with the value 1.
+     */
+    struct device_message {
+        struct nlmsghdr header;
+        struct nlattr name_header;
+        char name[8];
+        struct nlattr other_header;
+        uint8_t other[4];
+    };
+    const struct nlmsghdr header = {.nlmsg_len = sizeof(struct device_message),
+                                    .nlmsg_type = 0x1401};
+    const struct device_message dump[] = {{header, {11, 2}, "plane0", {5, 99}, {1}},
+                                          {header, {11, 2}, "smirk0", {5, 14}, {1}}};
+    const struct nlmsghdr done = {.nlmsg_len = sizeof done, .nlmsg_type = NLMSG_DONE};
+    struct smi_devices devices = {0};
+    assert_true(smi_devices_include(&devices, "smi0"));
+    assert_true(smi_devices_read(&devices, dump, sizeof dump));
+    assert_false(smi_devices_read(&devices, &done, sizeof done));
+    assert_true(smi_devices_include(&devices, "plane0"));
+    assert_false(smi_devices_include(&devices, "smirk0"));
+    for (size_t size = 0; size < sizeof dump[0]; size++) {
+        struct smi_devices cut = {0};
+        smi_devices_read(&cut, dump, size);
+        assert_int_equal(cut.count, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +125,7 @@ int main(void)
         cmocka_unit_test(roce_v2_and_routable_gids_are_preferred),
         cmocka_unit_test(a_cpu_list_is_read_as_the_kernel_writes_it),
         cmocka_unit_test(a_pattern_fills_its_length_and_never_has_the_poison_byte),
+        cmocka_unit_test(an_smi_device_is_known_by_its_netlink_type_whatever_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

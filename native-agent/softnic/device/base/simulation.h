@@ -36,9 +36,10 @@ static inline enum atomic_mode card_atomic_mode(void)
     return has(FEATURE_MASKED_ATOMICS) ? ATOMIC_MODE_MASKED_UP_TO_8 : ATOMIC_MODE_PLAIN;
 }
 
-static inline bool card_has_dc_targets(void)
+static inline bool card_has_dc_targets(unsigned device)
 {
-    return has(FEATURE_DC) && (!simulation.config.bond || has(FEATURE_LAG_DCT));
+    return has(FEATURE_DC) &&
+           (!config_is_bonded(&simulation.config, device) || has(FEATURE_LAG_DCT));
 }
 
 static inline void port_count(unsigned device, enum port_counter counter, uint64_t amount)

@@ -9,7 +9,8 @@
 bool port_is_down(unsigned device)
 {
     return device_is_absent(device) ||
-           ledger_port_is_down(simulation.ledger, &simulation.config, device);
+           ledger_link_state(simulation.ledger, &simulation.config, device).state !=
+               PORT_STATE_ACTIVE;
 }
 
 void port_count_wqe(struct context *context)
@@ -18,7 +19,8 @@ void port_count_wqe(struct context *context)
     if (wqes->limited && wqes->amount > 0 &&
         tally_add(&simulation.ledger->ports[context->device].wqes, 1) == wqes->amount) {
         port_count(context->device, PORT_LINK_DOWNED, 1);
-        sysfs_publish_port_state(simulation.root, context->device, true);
+        sysfs_publish_links(simulation.root, &simulation.config, simulation.ledger,
+                            context->device);
         async_event_raise(context, &(struct event_source){.user_handle = PORT_NUMBER},
                           IBV_EVENT_PORT_ERR);
     }
@@ -28,7 +30,7 @@ int address_check(unsigned device, const struct address *address)
 {
     struct gid source;
     if (!address->global) {
-        return simulation.config.roce ? EINVAL : 0;
+        return link_of(device)->roce ? EINVAL : 0;
     }
     return identity_gid(&simulation.config, device, address->source_gid_index, &source) == GID_EMPTY
                ? ENODATA
@@ -45,7 +47,7 @@ static bool same_family(unsigned device, const struct address *address)
 int address_resolve(unsigned device, struct address *address)
 {
     static const struct mac router = {{0x02, 0x02, 0xc9, 0xff, 0xff, 0xff}};
-    if (!simulation.config.roce) {
+    if (!link_of(device)->roce) {
         return 0;
     }
     if (!same_family(device, address)) {
@@ -61,12 +63,19 @@ int address_resolve(unsigned device, struct address *address)
     return 0;
 }
 
+static bool is_for_router(unsigned device, const struct address *to)
+{
+    return config_is_routed(&simulation.config, device) && to->global &&
+           to->source_gid_index == ROUTABLE_GID_INDEX && to->lid >= FIRST_FLOATING_LID;
+}
+
+/* A router hands a packet on to the subnet of its floating LID, as if from the sender's own. */
 struct route port_route(unsigned device, const struct address *to, unsigned pkey_index)
 {
     const struct config *config = &simulation.config;
     struct route route = {
         .to = *to,
-        .roce = config->roce,
+        .roce = link_of(device)->roce,
         .node = (uint8_t)config->node,
         .device = (uint8_t)device,
         .subnet = (uint8_t)link_of(device)->subnet,
@@ -74,6 +83,10 @@ struct route port_route(unsigned device, const struct address *to, unsigned pkey
         .pkey = link_of(device)->pkeys[pkey_index],
         .mac = identity_mac(config, device),
     };
+    if (is_for_router(device, to)) {
+        route.subnet = (uint8_t)(to->lid - FIRST_FLOATING_LID);
+        route.lid = identity_floating_lid(config, device);
+    }
     route.gid_type = identity_gid(config, device, to->source_gid_index, &route.gid);
     return route;
 }
@@ -89,8 +102,10 @@ static bool is_addressed_to(unsigned device, const struct address *to)
 {
     const struct config *config = &simulation.config;
     struct mac mac = identity_mac(config, device);
-    return (config->roce ? memcmp(&mac, &to->mac, sizeof mac) == 0
-                         : to->lid == identity_lid(config, device)) &&
+    bool by_lid = to->lid == identity_lid(config, device) ||
+                  (to->global && config_is_routed(config, device) &&
+                   to->lid == identity_floating_lid(config, device));
+    return (link_of(device)->roce ? memcmp(&mac, &to->mac, sizeof mac) == 0 : by_lid) &&
            (!to->global || identity_has_gid(config, device, &to->gid));
 }
 
@@ -103,11 +118,19 @@ static bool stays_in_node(const struct address *to)
     return stays;
 }
 
+static bool reaches_other_nodes(unsigned device)
+{
+    return !simulation.config.faults[device].unreachable &&
+           link_of(device)->role != ROLE_SWITCH_MANAGEMENT;
+}
+
 bool port_sends(unsigned device, const struct route *route, uint32_t length)
 {
+    bool dead_leg = config_is_bonded(&simulation.config, device) &&
+                    route->leg == simulation.config.faults[device].dead_leg;
     return carries(device, route, length) && address_check(device, &route->to) == 0 &&
            (!route->roce || same_family(device, &route->to)) &&
-           (!simulation.config.faults[device].unreachable || stays_in_node(&route->to));
+           ((reaches_other_nodes(device) && !dead_leg) || stays_in_node(&route->to));
 }
 
 /* Two ports share a partition if its number is the same and at least one is a full member. */
@@ -124,8 +147,8 @@ static bool share_partition(uint16_t one, uint16_t other)
 bool port_receives(unsigned device, const struct route *route, uint32_t length, unsigned pkey_index)
 {
     const struct config *config = &simulation.config;
-    return route->roce == config->roce && route->subnet == link_of(device)->subnet &&
-           (route->node == config->node || !config->faults[device].unreachable) &&
+    return route->roce == link_of(device)->roce && route->subnet == link_of(device)->subnet &&
+           (route->node == config->node || reaches_other_nodes(device)) &&
            carries(device, route, length) && is_addressed_to(device, &route->to) &&
            share_partition(route->pkey, link_of(device)->pkeys[pkey_index]);
 }

@@ -28,6 +28,7 @@ struct route {
     uint8_t node;
     uint8_t device;
     uint8_t subnet;
+    uint8_t leg; /* of a bond, from 1 */
     uint16_t lid;
     uint16_t pkey;
     struct mac mac;
@@ -43,9 +44,10 @@ static inline const struct link *link_of(unsigned device)
 
 static inline bool device_is_absent(unsigned device)
 {
-    return simulation.ledger->ports[device].absent;
+    return simulation.ledger->ports[device].switches[SWITCH_ABSENT];
 }
 
+/* Whether the port carries no traffic, whatever the state of its link. */
 bool port_is_down(unsigned device);
 
 static inline uint32_t port_mtu_bytes(unsigned device)
@@ -66,7 +68,7 @@ void port_count_wqe(struct context *context);
 int address_check(unsigned device, const struct address *address);
 int address_resolve(unsigned device, struct address *address);
 
-/* The route of a packet from this port. The caller adds the path's MTU. */
+/* The route of a packet from this port. The caller adds the path's MTU and the leg. */
 struct route port_route(unsigned device, const struct address *to, unsigned pkey_index);
 
 /* Whether a message of that length gets out of the one port, and into a queue pair of the other. */

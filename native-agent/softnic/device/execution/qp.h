@@ -35,6 +35,7 @@ struct qp {
     uint32_t scatter_receives; /* the most bytes that go into a CQE, not their buffer */
     uint32_t scatter_results;
     bool dma_enabled;
+    uint8_t leg; /* of a bond, from 1; 0 until the program chooses */
 
     uint64_t posts;
     struct queue_record *record;

@@ -36,9 +36,11 @@ static uint8_t take_addressing(const struct qp *qp, struct request *request)
         !wqe_take_destination(&request->reader, qp->transport, &to)) {
         return BAD_WQE;
     }
+    to.address.global |= link_of(qp_device(qp))->roce && to.extended;
     packet->target_qpn = to.qpn;
     packet->key = to.key;
     packet->route = port_route(qp_device(qp), &to.address, qp->attributes.pkey_index);
+    packet->route.leg = qp->leg != 0 ? qp->leg : 1;
     packet->route.path_mtu_bytes = qp_path_mtu_bytes(qp);
     if (qp->transport == TRANSPORT_UD) {
         packet->key = (to.key & use_own_qkey) != 0 ? qp->attributes.qkey : to.key;

@@ -99,7 +99,8 @@ bool wqe_take_destination(struct wqe_reader *reader, enum transport transport,
         return false;
     }
     uint32_t routing = be32toh(vector->grh_gid_fl);
-    destination->address.global = simulation.config.roce || (routing & 1U << 30) != 0;
+    destination->extended = true;
+    destination->address.global = (routing & 1U << 30) != 0;
     destination->address.source_gid_index = (uint8_t)(routing >> 20);
     memcpy(&destination->address.mac, vector->rmac, MAC_BYTES);
     memcpy(&destination->address.gid, vector->rgid, GID_BYTES);

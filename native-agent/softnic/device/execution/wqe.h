@@ -31,6 +31,7 @@ struct wqe {
 
 /* The peer that a UD or DC WQE names. */
 struct destination {
+    bool extended; /* the address vector has a GID and a MAC, which RoCE always uses */
     struct address address;
     uint32_t qpn;
     uint64_t key;

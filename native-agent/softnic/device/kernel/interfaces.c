@@ -7,15 +7,16 @@
 #include <net/if.h>
 #include <string.h>
 
-static unsigned interface_count(void)
+static bool has_interface(unsigned device)
 {
-    return softnic_enabled() && simulation.config.roce ? simulation.config.devices : 0;
+    return softnic_enabled() && device < simulation.config.devices &&
+           simulation.config.links[device].roce;
 }
 
 EXPORT char *if_indextoname(unsigned index, char name[IF_NAMESIZE])
 {
     unsigned device = index - FIRST_INTERFACE_INDEX;
-    if (device >= interface_count()) {
+    if (!has_interface(device)) {
         return REAL(if_indextoname)(index, name);
     }
     text_format(name, IF_NAMESIZE, INTERFACE_PREFIX "%u", device);
@@ -24,9 +25,10 @@ EXPORT char *if_indextoname(unsigned index, char name[IF_NAMESIZE])
 
 EXPORT unsigned if_nametoindex(const char *name)
 {
-    for (unsigned device = 0; device < interface_count(); device++) {
+    for (unsigned device = 0; device < MAX_DEVICES; device++) {
         char own[IF_NAMESIZE];
-        if (text_format(own, sizeof own, INTERFACE_PREFIX "%u", device) && strcmp(own, name) == 0) {
+        if (has_interface(device) && text_format(own, sizeof own, INTERFACE_PREFIX "%u", device) &&
+            strcmp(own, name) == 0) {
             return FIRST_INTERFACE_INDEX + device;
         }
     }

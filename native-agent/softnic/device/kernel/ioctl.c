@@ -1,4 +1,5 @@
-/* The ioctl methods that have no write() form. For any other, libibverbs falls back to write(). */
+/* The ioctl methods that write() cannot stand in for. For any other, libibverbs falls back to it.
+ */
 #include "kernel/uverbs.h"
 
 #include "kernel/firmware/firmware.h"
@@ -233,10 +234,11 @@ static int query_port(const struct call *call)
     };
     uint64_t port = value_of(call, MLX5_IB_ATTR_QUERY_PORT_PORT_NUM);
     struct mlx5_ib_uapi_query_port info = {0};
-    if (port < PORT_NUMBER || port > PORT_NUMBER + simulation.config.representors) {
+    unsigned representors = config_representors(&simulation.config, call->context->device);
+    if (port < PORT_NUMBER || port > PORT_NUMBER + representors) {
         return EINVAL;
     }
-    if (simulation.config.representors > 0) {
+    if (representors > 0) {
         info.flags = MLX5_IB_UAPI_QUERY_PORT_VPORT;
         info.vport = port == PORT_NUMBER ? UPLINK_VPORT : (uint16_t)(port - PORT_NUMBER);
     }
@@ -291,6 +293,14 @@ int uverbs_ioctl(struct context *context, unsigned long request, void *argument)
     struct ib_uverbs_ioctl_hdr *header = argument;
     if (request != RDMA_VERBS_IOCTL) {
         return ENOTTY;
+    }
+    if (header->object_id == UVERBS_OBJECT_DEVICE &&
+        header->method_id == UVERBS_METHOD_GET_CONTEXT) {
+        return uverbs_ioctl_get_context(context, header);
+    }
+    if (header->object_id == UVERBS_OBJECT_ASYNC_EVENT &&
+        header->method_id == UVERBS_METHOD_ASYNC_EVENT_ALLOC) {
+        return uverbs_ioctl_async_events(context, header);
     }
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         if (methods[i].object == header->object_id && methods[i].method == header->method_id) {

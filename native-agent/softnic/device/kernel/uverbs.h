@@ -7,6 +7,7 @@
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_verbs.h>
 #include <rdma/mlx5-abi.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
 
 /* The four parts of a command. Each is zero-padded, so a handler may use its newest layout. */
 struct command {
@@ -22,6 +23,8 @@ struct command {
 /* These and the handlers return 0 or an errno. */
 int uverbs_write(struct context *context, const void *bytes, size_t size);
 int uverbs_ioctl(struct context *context, unsigned long request, void *argument);
+int uverbs_ioctl_get_context(struct context *context, struct ib_uverbs_ioctl_hdr *header);
+int uverbs_ioctl_async_events(const struct context *context, struct ib_uverbs_ioctl_hdr *header);
 
 int uverbs_get_context(const struct command *command);
 int uverbs_query_device(const struct command *command);

@@ -37,7 +37,7 @@ int uverbs_get_context(const struct command *command)
         .max_send_wqebb = MAX_WORK_REQUESTS,
         .max_recv_wr = MAX_WORK_REQUESTS,
         .max_srq_recv_wr = MAX_WORK_REQUESTS,
-        .num_ports = (uint16_t)(1 + simulation.config.representors),
+        .num_ports = (uint16_t)(1 + config_representors(&simulation.config, context->device)),
         .response_length = (uint32_t)command->driver_out_size,
         .cqe_version = 1,
         .cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE | MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
@@ -72,7 +72,7 @@ int uverbs_query_device(const struct command *command)
         .max_mr_size = UINT64_MAX,
         .page_size_cap = ~0xfffULL,
         .vendor_id = 0x2c9,
-        .vendor_part_id = profile->pci_id,
+        .vendor_part_id = identity_pci_id(&simulation.config, command->context->device),
         .max_qp = QPS_PER_STATION,
         .max_qp_wr = MAX_WORK_REQUESTS,
         .device_cap_flags = IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN,
@@ -92,7 +92,8 @@ int uverbs_query_device(const struct command *command)
         .max_srq_sge = MAX_SCATTER_ENTRIES + 1,
         .max_pkeys = (uint16_t)link_of(command->context->device)->pkey_count,
         .local_ca_ack_delay = 16,
-        .phys_port_cnt = (uint8_t)(1 + simulation.config.representors),
+        .phys_port_cnt =
+            (uint8_t)(1 + config_representors(&simulation.config, command->context->device)),
     };
     response->device_cap_flags_ex = response->base.device_cap_flags;
     response->response_length = (uint32_t)command->out_size;
@@ -106,17 +107,21 @@ int uverbs_query_port(const struct command *command)
     enum {
         PHYS_POLLING = 2,
         PHYS_LINK_UP = 5,
-        WIDTH_4X = 2,
+        SPEED_HDR = 64,
         SPEED_NDR = 128
     };
+    static const uint8_t width_codes[] = {[1] = 1, [2] = 16, [4] = 2};
     const struct ib_uverbs_query_port *request = command->in;
     struct ib_uverbs_query_port_resp *response = command->out;
     const struct config *config = &simulation.config;
     unsigned device = command->context->device;
     bool representor = request->port_num > PORT_NUMBER;
-    bool down = !representor && port_is_down(device);
+    bool roce = link_of(device)->roce;
+    struct link_state link = ledger_link_state(simulation.ledger, config, device);
+    link.state = representor ? PORT_STATE_ACTIVE : link.state;
 
-    if (request->port_num < PORT_NUMBER || request->port_num > PORT_NUMBER + config->representors) {
+    if (request->port_num < PORT_NUMBER ||
+        request->port_num > PORT_NUMBER + config_representors(config, device)) {
         return EINVAL;
     }
     *response = (struct ib_uverbs_query_port_resp){
@@ -124,16 +129,16 @@ int uverbs_query_port(const struct command *command)
         .gid_tbl_len = representor ? 0 : GID_TABLE_LENGTH,
         .pkey_tbl_len = representor ? 0 : (uint16_t)link_of(device)->pkey_count,
         .lid = identity_lid(config, device),
-        .sm_lid = config->roce ? 0 : 1,
-        .state = down ? IBV_PORT_DOWN : IBV_PORT_ACTIVE,
+        .sm_lid = roce ? 0 : 1,
+        .state = (uint8_t)link.state,
         .max_mtu = IBV_MTU_4096,
         .active_mtu = (uint8_t)__builtin_ctz(port_mtu_bytes(device) / mtu_bytes(0)),
         .max_vl_num = 1,
-        .active_width = WIDTH_4X,
-        .active_speed = SPEED_NDR,
-        .phys_state = down ? PHYS_POLLING : PHYS_LINK_UP,
-        .link_layer = config->roce ? IBV_LINK_LAYER_ETHERNET : IBV_LINK_LAYER_INFINIBAND,
-        .flags = config->roce ? IBV_QPF_GRH_REQUIRED : 0,
+        .active_width = width_codes[link.lanes],
+        .active_speed = link.lane_gigabits == 100 ? SPEED_NDR : SPEED_HDR,
+        .phys_state = link.state == PORT_STATE_DOWN ? PHYS_POLLING : PHYS_LINK_UP,
+        .link_layer = roce ? IBV_LINK_LAYER_ETHERNET : IBV_LINK_LAYER_INFINIBAND,
+        .flags = roce ? IBV_QPF_GRH_REQUIRED : 0,
     };
     return 0;
 }

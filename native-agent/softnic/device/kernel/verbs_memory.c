@@ -35,7 +35,9 @@ int uverbs_reg_mr(const struct command *command)
         (writable && (request->access_flags & IBV_ACCESS_LOCAL_WRITE) == 0)) {
         return EINVAL;
     }
-    if ((request->access_flags & IBV_ACCESS_ON_DEMAND) != 0) {
+    bool relaxed = (request->access_flags & IBV_ACCESS_RELAXED_ORDERING) != 0;
+    if ((request->access_flags & IBV_ACCESS_ON_DEMAND) != 0 ||
+        (simulation.config.relaxed_keys_only && !relaxed)) {
         return EOPNOTSUPP;
     }
     struct key *key = key_new(pd, 0, variant++);
@@ -47,6 +49,7 @@ int uverbs_reg_mr(const struct command *command)
         object_destroy(key);
         return error;
     }
+    tally_add(relaxed ? &simulation.ledger->relaxed_keys : &simulation.ledger->strict_keys, 1);
     key->access = request->access_flags;
     key->start = request->hca_va;
     key->length = request->length;

@@ -3,14 +3,15 @@
 
 #include <errno.h>
 
-static bool choose_transport(uint8_t type, uint32_t flags, enum transport *transport)
+static bool choose_transport(unsigned device, uint8_t type, uint32_t flags,
+                             enum transport *transport)
 {
     *transport = type == IBV_QPT_UD ? TRANSPORT_UD : TRANSPORT_RC;
     if (type != IBV_QPT_DRIVER) {
         return type == IBV_QPT_RC || type == IBV_QPT_UD;
     }
     *transport = (flags & MLX5_QP_FLAG_TYPE_DCT) != 0 ? TRANSPORT_DCT : TRANSPORT_DCI;
-    return *transport == TRANSPORT_DCT ? card_has_dc_targets() : has(FEATURE_DC);
+    return *transport == TRANSPORT_DCT ? card_has_dc_targets(device) : has(FEATURE_DC);
 }
 
 static bool is_ring_size(uint32_t entries)
@@ -86,7 +87,8 @@ int uverbs_create_qp(const struct command *command)
     struct ib_uverbs_ex_create_qp_resp *response = command->out;
     struct qp_parts parts = {.user_index = driver->uidx, .dc_key = driver->access_key};
 
-    if (!choose_transport(request->qp_type, driver->flags, &parts.transport) ||
+    if (!choose_transport(command->context->device, request->qp_type, driver->flags,
+                          &parts.transport) ||
         request->create_flags != 0 || request->comp_mask != 0) {
         return EOPNOTSUPP;
     }

@@ -22,6 +22,8 @@ GET /api/v1/node:
         pciAddress: 0000:f0:00.0
         pcieLink: 32.0 GT/s PCIe x16
         numaNode: 0
+        virtualFunction: false
+        managesSwitches: false
         error: null
         blueflameSize: 256
         threadDomain: true
@@ -30,6 +32,8 @@ GET /api/v1/node:
         ports:
         - number: 1
           state: active
+          linkUp: true
+          rate: 400 Gb/sec (4X NDR)
           linkLayer: infiniband
           mtu: 4096
           interface: null
@@ -112,6 +116,7 @@ PUT /api/v1/config:
         path: verbs
         mmioMode: bf_post_mt
         bfCopyMode: generic
+        relaxedOrdering: false
         coverage: quick
         posted: 2048
         completed: 2048
@@ -214,6 +219,7 @@ PATCH /api/v1/config:
         path: verbs
         mmioMode: db
         bfCopyMode: generic
+        relaxedOrdering: false
         coverage: quick
         posted: 2048
         completed: 2048
@@ -390,6 +396,8 @@ GET /api/v1/status:
           pciAddress: 0000:f0:00.0
           pcieLink: 32.0 GT/s PCIe x16
           numaNode: 0
+          virtualFunction: false
+          managesSwitches: false
           error: null
           blueflameSize: 256
           threadDomain: true
@@ -398,6 +406,8 @@ GET /api/v1/status:
           ports:
           - number: 1
             state: active
+            linkUp: true
+            rate: 400 Gb/sec (4X NDR)
             linkLayer: infiniband
             mtu: 4096
             interface: null
@@ -480,6 +490,7 @@ GET /api/v1/revisions/{n}:
           path: verbs
           mmioMode: bf_post_mt
           bfCopyMode: generic
+          relaxedOrdering: false
           coverage: quick
           posted: 2048
           completed: 2048
@@ -540,6 +551,8 @@ GET /api/v1/revisions/{n}:
             pciAddress: 0000:f0:00.0
             pcieLink: 32.0 GT/s PCIe x16
             numaNode: 0
+            virtualFunction: false
+            managesSwitches: false
             error: null
             blueflameSize: 256
             threadDomain: true
@@ -548,6 +561,8 @@ GET /api/v1/revisions/{n}:
             ports:
             - number: 1
               state: active
+              linkUp: true
+              rate: 400 Gb/sec (4X NDR)
               linkLayer: infiniband
               mtu: 4096
               interface: null
@@ -663,6 +678,7 @@ POST /api/v1/runs:
           path: verbs
           mmioMode: bf_post
           bfCopyMode: generic
+          relaxedOrdering: false
           coverage: quick
           posted: 2048
           completed: 2048

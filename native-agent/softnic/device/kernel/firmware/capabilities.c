@@ -5,7 +5,6 @@ enum {
     PAGE_GENERAL = 0,
     PAGE_ATOMIC = 3,
     PAGE_GENERAL_2 = 0x20,
-    BONDED_PORTS = 2,
 };
 
 static unsigned log2_of(uint64_t power)
@@ -38,7 +37,7 @@ static void put_limits(struct section page)
     put(page, CAP_LOG_BF_REG_SIZE, log2_of(2ULL * HALF_BYTES));
 }
 
-static void put_general_page(struct section page)
+static void put_general_page(struct section page, unsigned device)
 {
     /* The card has BlueFlame registers even where the CPU cannot combine writes to them. */
     static const enum field always[] = {
@@ -70,11 +69,17 @@ static void put_general_page(struct section page)
     }
     put_limits(page);
     put(page, CAP_LOG_DMA_MMO_MAX_SIZE, has(FEATURE_DMA_COPY) ? LOG_MAX_DMA_COPY_BYTES : 0);
-    put(page, CAP_ROCE, simulation.config.roce);
-    put(page, CAP_NUM_LAG_PORTS, simulation.config.bond ? BONDED_PORTS : 0);
+    bool bonded = config_is_bonded(&simulation.config, device);
+    put(page, CAP_ROCE, link_of(device)->roce);
+    put(page, CAP_PORT_TYPE, link_of(device)->roce);
+    put(page, CAP_NUM_PORTS, 1);
+    put(page, CAP_NUM_LAG_PORTS, bonded ? BOND_LEGS : 0);
+    put(page, CAP_RTS2RTS_LAG_TX_PORT_AFFINITY, bonded);
+    put(page, CAP_INIT2_LAG_TX_PORT_AFFINITY, bonded);
     put(page, CAP_DP_ORDERING_OOO_RW_DC, under(CONDITION_ADAPTIVE_ROUTING));
     put(page, CAP_DP_ORDERING_OOO_RW_RC, under(CONDITION_ADAPTIVE_ROUTING));
-    put(page, CAP_RELAXED_ORDERING_ONLY, under(CONDITION_RELAXED_ORDERING));
+    put(page, CAP_RELAXED_ORDERING_ONLY,
+        simulation.config.relaxed_keys_only || under(CONDITION_RELAXED_ORDERING));
 }
 
 static void put_atomic_page(struct section page)
@@ -108,7 +113,7 @@ void query_hca_cap(struct mailbox *mailbox)
     struct section page = section_of(mailbox->out, CAPABILITIES);
     uint32_t number = get(mailbox->in, CAPABILITY_PAGE);
     if (number == PAGE_GENERAL) {
-        put_general_page(page);
+        put_general_page(page, mailbox->context->device);
         /* Key numbers are a process's own, so each process that can export them is a function. */
         if (has(FEATURE_EXPORTED_KEYS)) {
             put(page, CAP_VHCA_ID, context_station(mailbox->context));
@@ -123,7 +128,7 @@ void query_hca_cap(struct mailbox *mailbox)
 
 void query_lag(struct mailbox *mailbox)
 {
-    put(mailbox->out, LAG_STATE, simulation.config.bond);
+    put(mailbox->out, LAG_STATE, config_is_bonded(&simulation.config, mailbox->context->device));
 }
 
 void query_vport_context(struct mailbox *mailbox)

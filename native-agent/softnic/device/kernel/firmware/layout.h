@@ -56,11 +56,15 @@ enum field {
     CAP_OOO_SL_MASK = BITS(0x138, 1),
     CAP_LOG_MAX_RA_RES_DC = BITS(0x13a, 6),
     CAP_LOG_MAX_RA_REQ_QP = BITS(0x14a, 6),
+    CAP_RTS2RTS_LAG_TX_PORT_AFFINITY = BITS(0x152, 1),
     CAP_DMA_MMO_SQ = BITS(0x153, 1),
     CAP_LOG_MAX_RA_RES_QP = BITS(0x15a, 6),
+    CAP_PORT_TYPE = BITS(0x1b6, 2), /* 1 for Ethernet */
+    CAP_NUM_PORTS = BITS(0x1b8, 8),
     CAP_LOG_MAX_MSG = BITS(0x1c3, 5),
     CAP_DP_ORDERING_OOO_RW_DC = BITS(0x1c9, 1),
     CAP_DP_ORDERING_OOO_RW_RC = BITS(0x1ca, 1),
+    CAP_INIT2_LAG_TX_PORT_AFFINITY = BITS(0x1f8, 1),
     CAP_CQE_VERSION = BITS(0x1fc, 4),
     CAP_COMPACT_ADDRESS_VECTOR = BITS(0x200, 1),
     CAP_SCTR_DATA_CQE = BITS(0x215, 1),
@@ -101,7 +105,7 @@ enum field {
     VPORT_PORT_GUID = BITS(0x180, 64),
     VPORT_NODE_GUID = BITS(0x1c0, 64),
     VPORT_OOO_SL_MASK = BITS(0x290, 16),
-    VPORT_LID = BITS(0x2e0, 16),
+    VPORT_LID = BITS(0x300, 16),
 
     CREATE_MKEY_IN = BITS(0, 0x880), /* its entries follow */
     MKEY_UMEM_VALID = BITS(0x61, 1),
@@ -111,6 +115,7 @@ enum field {
     MKC = BITS(0x80, 0x200),
     MKC_FREE = BITS(0x1, 1),
     MKC_ACCESS_MODE_4_2 = BITS(0x3, 3),
+    MKC_RELAXED_ORDERING_WRITE = BITS(0xd, 1),
     MKC_UMR_EN = BITS(0x10, 1),
     MKC_A = BITS(0x11, 1),
     MKC_RW = BITS(0x12, 1),
@@ -190,7 +195,8 @@ enum field {
 
     QP_IN = BITS(0, 0x880),
     QP_QPC_EXT = BITS(0x40, 1),
-    QP_OPT_RNR_TIMEOUT = BITS(0x99, 1), /* these six are bits of opt_param_mask */
+    QP_OPT_LAG_TX_AFFINITY = BITS(0x90, 1), /* these seven are bits of opt_param_mask */
+    QP_OPT_RNR_TIMEOUT = BITS(0x99, 1),
     QP_OPT_Q_KEY = BITS(0x9a, 1),
     QP_OPT_PKEY_INDEX = BITS(0x9b, 1),
     QP_OPT_RWE = BITS(0x9c, 1),
@@ -202,6 +208,7 @@ enum field {
     QP_EXT_MMO = BITS(0x882, 1),
     QPC = BITS(0xc0, 0x740),
     QPC_STATE = BITS(0, 4),
+    QPC_LAG_TX_PORT_AFFINITY = BITS(0x4, 4),
     QPC_ST = BITS(0x8, 8),
     QPC_PD = BITS(0x28, 24),
     QPC_MTU = BITS(0x40, 3),

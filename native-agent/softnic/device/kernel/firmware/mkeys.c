@@ -57,6 +57,9 @@ void create_mkey(struct mailbox *mailbox)
     struct pd *pd = require_object(mailbox, KIND_PD, get(mkc, MKC_PD));
     require(mailbox, direct || (has(FEATURE_UMR) && (mode == MODE_KLM || mode == MODE_KSM)),
             CHECK_FEATURE, "this card has no keys of access mode %u", mode);
+    require(mailbox,
+            !simulation.config.relaxed_keys_only || is_set(mkc, MKC_RELAXED_ORDERING_WRITE),
+            CHECK_FEATURE, "this card has no strictly ordered keys");
     require(mailbox, !is_set(mkc, MKC_BSF_EN), CHECK_FEATURE, "this card has no signature keys");
     if (!require(mailbox, entries <= MAX_KEY_ENTRIES, CHECK_SIZE, "a key has %d entries at most",
                  MAX_KEY_ENTRIES) ||

@@ -13,6 +13,7 @@ struct change {
     struct address peer;
     uint32_t atomic_mode;
     bool dma_enabled;
+    uint8_t leg;
 };
 
 static const struct {
@@ -48,6 +49,13 @@ static void read_optional(struct change *change, bool all)
     if (all || is_set(in, QP_OPT_Q_KEY)) {
         attributes->qkey = get(change->qpc, QPC_Q_KEY);
     }
+    if (is_set(in, QP_OPT_LAG_TX_AFFINITY)) {
+        change->leg = (uint8_t)get(change->qpc, QPC_LAG_TX_PORT_AFFINITY);
+        require(change->mailbox,
+                config_is_bonded(&simulation.config, change->mailbox->context->device) &&
+                    change->leg <= BOND_LEGS,
+                CHECK_PATH, "this card is no bond with a leg %u", change->leg);
+    }
     if (is_set(in, QP_OPT_RNR_TIMEOUT)) {
         attributes->min_rnr_timer = (uint8_t)get(change->qpc, QPC_MIN_RNR_NAK);
     }
@@ -74,7 +82,7 @@ static void read_extension(struct change *change)
 /* No kernel resolves this address, so on RoCE the program supplies the peer's MAC. */
 static void read_receiving(struct change *change)
 {
-    bool roce = simulation.config.roce;
+    bool roce = link_of(change->mailbox->context->device)->roce;
     struct ib_uverbs_modify_qp *attributes = &change->attributes;
     uint32_t log_message = get(change->qpc, QPC_LOG_MSG_MAX);
     attributes->path_mtu = (uint8_t)get(change->qpc, QPC_MTU);
@@ -144,6 +152,7 @@ void modify_qp(struct mailbox *mailbox)
         .peer = qp->peer,
         .atomic_mode = qp->atomic_mode,
         .dma_enabled = qp->dma_enabled,
+        .leg = qp->leg,
     };
     require(mailbox, qp->state == transition->from, CHECK_STATE,
             "QP 0x%x is in the state %s, not %s", qp->qpn, names[qp->state],
@@ -157,6 +166,7 @@ void modify_qp(struct mailbox *mailbox)
         qp->peer = change.peer;
         qp->atomic_mode = change.atomic_mode;
         qp->dma_enabled = change.dma_enabled;
+        qp->leg = change.leg;
         qp_enter_state(qp, transition->to);
     }
 }
@@ -169,7 +179,7 @@ static void put_bytes(struct section section, enum field field, const void *byte
 
 static void put_path(struct section path, const struct qp *qp)
 {
-    bool roce = simulation.config.roce;
+    bool roce = link_of(qp_device(qp))->roce;
     put(path, ADS_PKEY_INDEX, qp->attributes.pkey_index);
     put(path, ADS_GRH, qp->peer.global && !roce);
     put(path, ADS_RLID, qp->peer.lid);

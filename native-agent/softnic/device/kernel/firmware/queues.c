@@ -165,7 +165,7 @@ void create_dct(struct mailbox *mailbox)
 {
     struct section dctc = section_of(mailbox->in, DCTC);
     const struct address own = {
-        .global = simulation.config.roce,
+        .global = link_of(mailbox->context->device)->roce,
         .source_gid_index = (uint8_t)get(dctc, DCTC_MY_ADDR_INDEX),
     };
     struct qp_parts parts = {
@@ -173,12 +173,16 @@ void create_dct(struct mailbox *mailbox)
         .user_index = get(dctc, DCTC_USER_INDEX),
         .dc_key = get64(dctc, DCTC_DC_ACCESS_KEY),
     };
-    require(mailbox, card_has_dc_targets(), CHECK_FEATURE, "this card has no DC targets");
+    require(mailbox, card_has_dc_targets(mailbox->context->device), CHECK_FEATURE,
+            "this card has no DC targets");
     parts.pd = require_object(mailbox, KIND_PD, get(dctc, DCTC_PD));
     parts.send_cq = parts.receive_cq = require_object(mailbox, KIND_CQ, get(dctc, DCTC_CQN));
     parts.srq = require_object(mailbox, KIND_SRQ, get(dctc, DCTC_SRQN));
     /* On a bond, the port is the member that the target prefers. */
-    require_port(mailbox, simulation.config.bond ? PORT_NUMBER : get(dctc, DCTC_PORT),
+    require_port(mailbox,
+                 config_is_bonded(&simulation.config, mailbox->context->device)
+                     ? PORT_NUMBER
+                     : get(dctc, DCTC_PORT),
                  get(dctc, DCTC_PKEY_INDEX));
     require_mtu(mailbox, get(dctc, DCTC_MTU));
     require_address(mailbox, &own);

@@ -228,7 +228,9 @@ class CommandsIT {
                                     .map(field -> probe.get(field).asString())
                                     .collect(Collectors.joining(" "))))
                     .hasSameElementsAs(Transport.PROBED.stream()
-                            .map(transport -> transport.word() + " bf_post st64b passed")
+                            // The installed UCX has no BF_COPY_MODE, so its jobs get generic.
+                            .flatMap(transport -> Stream.of("st64b", "generic")
+                                    .map(copy -> transport.word() + " bf_post " + copy + " passed"))
                             .toList());
             assertThat(applied.at("/ucxTraffic/0/outcome").asString()).isEqualTo("skipped");
             assertThat(Files.readAllLines(ls64.stateDir().resolve("ucx/ucx.env")))

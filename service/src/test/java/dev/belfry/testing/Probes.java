@@ -28,6 +28,7 @@ public final class Probes {
             SetupPath.DEVX,
             MmioMode.DB,
             BfCopyMode.GENERIC,
+            false,
             Addressing.DEFAULT);
 
     private Probes() {}

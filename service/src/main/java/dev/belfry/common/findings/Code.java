@@ -34,6 +34,7 @@ public enum Code implements LowerCaseEnum {
     MISREAD_VALUE,
     UNKNOWN_TRANSPORT,
     UNKNOWN_DEVICE,
+    RAIL_UNUSED,
     UNSAFE_KEY,
     UCX_CANNOT_START,
     UCX_NO_RDMA,

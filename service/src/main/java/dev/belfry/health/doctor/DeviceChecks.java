@@ -51,7 +51,7 @@ final class DeviceChecks {
 
     private static List<Finding> ports(Device device) {
         return device.ports().stream()
-                .filter(port -> !port.active())
+                .filter(port -> !port.active() && !device.managesSwitches())
                 .map(port -> Finding.warning(
                         Code.PORT_DOWN,
                         "Port %d of %s is %s, so nothing can be sent or proved on it."

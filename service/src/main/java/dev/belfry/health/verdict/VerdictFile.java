@@ -49,6 +49,7 @@ record VerdictFile(Path path) {
                             probe.path(),
                             probe.mmioMode(),
                             probe.bfCopyMode(),
+                            false,
                             Addressing.DEFAULT),
                     probe,
                     null,

@@ -53,11 +53,13 @@ record PortChecks(List<Device> devices, Assignment line) {
                 Finding.warning(Code.UNKNOWN_DEVICE, message + effect, fix).as(severity));
     }
 
+    /** UCX skips a port that lacks the index. An apply names the rails that it takes away, so settings get a note. */
     List<Finding> gidIndex(String readAs, DeviceList used) {
         return lacking(
                 "GID index",
                 readAs,
                 used,
+                line.origin() == Assignment.Origin.SETTINGS ? Severity.INFO : Severity.WARNING,
                 port -> port.gids().stream()
                         .map(gid -> Integer.toString(gid.index()))
                         .toList());
@@ -69,16 +71,21 @@ record PortChecks(List<Device> devices, Assignment line) {
                 "partition key",
                 readAs,
                 used,
-                port -> "ethernet".equalsIgnoreCase(port.linkLayer())
+                KeyCheck.strictness(line),
+                port -> port.ethernet()
                         ? List.of()
                         : port.pkeys().stream()
                                 .map(pkey -> "0x" + Integer.toHexString(pkey.pkey()))
                                 .toList());
     }
 
-    /** A port whose table is empty is not judged, since an older agent reports none. */
+    /**
+     * A port whose table is empty is not judged.
+     *
+     * @param ifSome the severity where some ports have the entry. Where none has, it is an error
+     */
     private List<Finding> lacking(
-            String what, String wanted, DeviceList used, Function<Device.Port, List<String>> table) {
+            String what, String wanted, DeviceList used, Severity ifSome, Function<Device.Port, List<String>> table) {
         List<Rail> rails = rails().filter(rail -> rail.port().active()
                         && used.allows(rail.device(), rail.port().number()))
                 .toList();
@@ -100,7 +107,7 @@ record PortChecks(List<Device> devices, Assignment line) {
         String fix = "Use auto or one of %s, or leave the port out of UCX_NET_DEVICES."
                 .formatted(String.join(", ", table.apply(first.port())));
         return List.of(Finding.error(Code.UNKNOWN_DEVICE, message, fix)
-                .as(lacking.size() == rails.size() ? Severity.ERROR : KeyCheck.strictness(line))
+                .as(lacking.size() == rails.size() ? Severity.ERROR : ifSome)
                 .at(Where.NODE.onDevice(first.device())));
     }
 

@@ -7,9 +7,12 @@ import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.ucxconf.UcxVersion;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The two {@code auto} rules. They are separate questions. */
+/** What {@code auto} means for the MMIO mode, and for the copy mode. */
 final class Auto {
+    static final String NO_COPY_MODE = "a UCX with no BF_COPY_MODE copies with generic stores";
+
     private Auto() {}
 
     record Choice<T extends LowerCaseEnum>(T mode, String reason) {}
@@ -30,8 +33,10 @@ final class Auto {
                 : new Choice<>(MmioMode.BF_POST_MT, blueFlame + ", and threads take turns");
     }
 
-    static Choice<BfCopyMode> copy(Cpu cpu) {
+    /** @param readsCopyMode whether the jobs' UCX has BF_COPY_MODE, as no release yet does; null if that is unknown */
+    static Choice<BfCopyMode> copy(Cpu cpu, @Nullable Boolean readsCopyMode) {
         return whyNoSt64b(cpu)
+                .or(() -> Optional.of(NO_COPY_MODE).filter(reason -> Boolean.FALSE.equals(readsCopyMode)))
                 .map(reason -> new Choice<>(BfCopyMode.GENERIC, reason))
                 .orElse(new Choice<>(BfCopyMode.ST64B, "the CPU reports HWCAP3_LS64"));
     }

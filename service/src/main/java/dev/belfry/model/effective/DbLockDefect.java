@@ -65,7 +65,7 @@ public final class DbLockDefect {
     private static Finding finding(Assignment line, List<Transport> transports, UcxVersion version) {
         String names = transports.stream().map(Transport::word).collect(Collectors.joining(", "));
         String fix = transports.contains(Transport.GGA_MLX5)
-                ? "Use db. UCX_IB_MLX5_DEVX=no avoids it too, but not for gga_mlx5, which has only DEVX."
+                ? "Use db. gga_mlx5 has only DEVX, so db_lock cannot be kept there."
                 : "Use db, or set UCX_IB_MLX5_DEVX=no, with UCX_FENCE_MODE=weak on UCX 1.22.";
         String message =
                 "%s: db_lock hangs jobs on %s, because the DEVX path of UCX 1.14 to %s never initialises that lock."

@@ -2,6 +2,7 @@ package dev.belfry.model.effective;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.common.text.Text;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,7 +78,7 @@ public final class Resolver {
         return readElsewhere.test(name);
     }
 
-    /** As for a job that gives every transport the values of {@code named}, which no file can then beat. */
+    /** With the modes of {@code named} in the environment under each transport's own name, where they beat any file. */
     public Resolver overriddenBy(Settings named) {
         Map<String, String> variables = new HashMap<>();
         for (Transport transport : Transport.values()) {
@@ -88,7 +91,7 @@ public final class Resolver {
         return new Resolver(settings, config.with(variables), node, threads, readElsewhere);
     }
 
-    /** Belfry's own part in the configuration. A job has none. */
+    /** Belfry's settings. Empty for the resolver of one job, which knows only files and variables. */
     public Settings settings() {
         return requireNonNullElse(settings, Settings.NONE);
     }
@@ -109,14 +112,15 @@ public final class Resolver {
         Map<Transport, Effective.Modes> transports = new EnumMap<>(Transport.class);
         for (Transport transport : Transport.values()) {
             String error = error(transport).orElse(null);
-            Auto.Choice<BfCopyMode> copy = copy(transport);
-            var everywhere =
-                    new Effective.Resolved(null, null, null, copy.mode().word(), copy.reason());
+            List<Effective.Resolved> copies = copies(transport).stream()
+                    .map(copy ->
+                            new Effective.Resolved(null, null, null, copy.mode().word(), copy.reason()))
+                    .toList();
             transports.put(
                     transport,
                     new Effective.Modes(
                             setting(transport, Key.MMIO_MODE, error == null ? resolveMmio(transport) : List.of()),
-                            setting(transport, Key.BF_COPY_MODE, error == null ? List.of(everywhere) : List.of()),
+                            setting(transport, Key.BF_COPY_MODE, error == null ? copies : List.of()),
                             error));
         }
         return new Effective(transports, findings());
@@ -142,23 +146,79 @@ public final class Resolver {
         return Transport.PROBED.stream().filter(config::opens).toList();
     }
 
-    /** Whether UCX_NET_DEVICES lets jobs use the rail. */
+    /** Whether jobs would use the rail if it were active. Of a card that is gone, only the name can be judged. */
     public boolean uses(Rail rail) {
-        return config.netDevices().allows(rail.device(), rail.port());
+        return whyUnused(rail).isEmpty();
+    }
+
+    /** The same, for a card as it was once seen. */
+    public boolean uses(Device device, int port) {
+        return PortUse.whyUnused(device, port, config).isEmpty();
+    }
+
+    /** Why jobs would not use the rail. The reason reads on from "because". */
+    public Optional<String> whyUnused(Rail rail) {
+        Device device = node.device(rail.device()).orElseGet(() -> Device.named(rail.device()));
+        return PortUse.whyUnused(device, rail.port(), config);
+    }
+
+    /** The active rails that jobs use. */
+    public List<Rail> rails() {
+        return node.activeRails().stream().filter(this::uses).toList();
+    }
+
+    /** A warning for the rails that jobs use under {@code before}, and would not use under this. */
+    public List<Finding> railsTakenFrom(Resolver before) {
+        Map<String, List<String>> byReason = new LinkedHashMap<>();
+        for (Rail rail : before.rails()) {
+            whyUnused(rail)
+                    .ifPresent(reason -> byReason.computeIfAbsent(reason, absent -> new ArrayList<>())
+                            .add(rail.toString()));
+        }
+        return byReason.entrySet().stream()
+                .map(taken -> Finding.warning(
+                        Code.RAIL_UNUSED,
+                        "Jobs will no longer use %s%s, because %s."
+                                .formatted(
+                                        taken.getValue().size() > 1 ? "any of " : "",
+                                        String.join(", ", taken.getValue()),
+                                        taken.getKey()),
+                        "If that is not meant, change that setting, or roll back."))
+                .toList();
+    }
+
+    /** Each way in which jobs can post on this node. */
+    public List<Combination> combinations() {
+        List<Combination> ways = new ArrayList<>();
+        for (Rail rail : rails()) {
+            Device device = node.device(rail.device()).orElseThrow();
+            transports().stream()
+                    .filter(transport -> !device.lacks(transport))
+                    .forEach(transport -> ways.addAll(combinations(transport, device, rail.port())));
+        }
+        return ways;
     }
 
     /** Each way in which jobs can post on a port: by each path, in the transport's own mode and in a shared register's. */
     public List<Combination> combinations(Transport transport, Device device, int port) {
         Rail rail = new Rail(device.name(), port);
-        BfCopyMode copy = copyMode(transport);
-        Addressing addressing = Addressing.of(transport, config);
-        return paths(transport, device).stream()
-                .flatMap(path -> threads.covered().stream()
-                        .flatMap(each ->
-                                Stream.of(own(transport, device, path, each), inEffect(transport, device, path, each)))
-                        .map(choice -> new Combination(rail, transport, path, choice.mode(), copy, addressing)))
-                .distinct()
-                .toList();
+        Addressing addressing =
+                Addressing.of(transport, device.port(port).orElse(null), config, () -> !rails().isEmpty());
+        Set<Combination> ways = new LinkedHashSet<>();
+        for (SetupPath path : paths(transport, device)) {
+            boolean relaxed = RelaxedOrdering.used(
+                    transport, device, path, config, node.ucx().host());
+            threads.covered().stream()
+                    .flatMap(each ->
+                            Stream.of(own(transport, device, path, each), inEffect(transport, device, path, each)))
+                    .map(Auto.Choice::mode)
+                    .forEach(mmio -> copies(transport).stream()
+                            // A plain doorbell copies nothing, so one copy mode stands for all.
+                            .limit(mmio.usesBlueFlame() ? Long.MAX_VALUE : 1)
+                            .forEach(copy -> ways.add(
+                                    new Combination(rail, transport, path, mmio, copy.mode(), relaxed, addressing))));
+        }
+        return List.copyOf(ways);
     }
 
     public BfCopyMode copyMode(Transport transport) {
@@ -208,12 +268,28 @@ public final class Resolver {
         if (transport == Transport.RC_GDA) {
             return new Auto.Choice<>(BfCopyMode.GENERIC, "rc_gda always uses generic");
         } else if (settings != null && inIgnoredLine(transport, Key.BF_COPY_MODE)) {
-            return Auto.copy(node.cpu());
+            return Auto.copy(node.cpu(), readsCopyMode());
         }
         return config.mode(transport, Key.BF_COPY_MODE).orElse(null) instanceof BfCopyMode mode
                         && mode != BfCopyMode.AUTO
                 ? new Auto.Choice<>(mode, EXPLICIT)
-                : Auto.copy(node.cpu());
+                : Auto.copy(node.cpu(), readsCopyMode());
+    }
+
+    /** The chosen copy mode, and after st64b also generic, unless every UCX that jobs use is known to read the key. */
+    private List<Auto.Choice<BfCopyMode>> copies(Transport transport) {
+        Auto.Choice<BfCopyMode> chosen = copy(transport);
+        return chosen.mode() == BfCopyMode.GENERIC || Boolean.TRUE.equals(readsCopyMode())
+                ? List.of(chosen)
+                : List.of(chosen, new Auto.Choice<>(BfCopyMode.GENERIC, Auto.NO_COPY_MODE));
+    }
+
+    /** Null where that is unknown, or where this UCX does not and another build on the node does. */
+    private @Nullable Boolean readsCopyMode() {
+        Boolean honours = node.ucx().honours(Key.BF_COPY_MODE);
+        boolean mixed =
+                Boolean.FALSE.equals(honours) && isReadElsewhere(Key.BF_COPY_MODE.variable(Transport.NODE_WIDE_PREFIX));
+        return mixed ? null : honours;
     }
 
     /** A site's line that UCX does not read reaches no job, so it must not decide what the node is judged by. */

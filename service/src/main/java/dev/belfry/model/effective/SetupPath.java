@@ -27,6 +27,15 @@ public enum SetupPath implements LowerCaseEnum {
         };
     }
 
+    /** Whether the card itself is open through DEVX while this queue is in use. It can be so for a queue on verbs. */
+    static boolean opensWithDevx(Transport transport, Device device, SetupPath path, UcxConfig config) {
+        boolean fellBack = path == VERBS && possible(transport, device, config).contains(DEVX);
+        return path == DEVX
+                || !(fellBack
+                        || device.lacksDevx(Transport.RC_MLX5)
+                        || NO.contains(value(config, "UCX_IB_MLX5_DEVX", "try")));
+    }
+
     private static List<SetupPath> forQueues(Transport transport, String object, Device device, UcxConfig config) {
         String devx = value(config, "UCX_IB_MLX5_DEVX", "try");
         List<String> objects =

@@ -50,6 +50,10 @@ final class Validation {
         checkOtherKeys();
         findings.addAll(DbLockDefect.find(config, resolver.node().devices()));
         resolver.node().devices().forEach(this::checkSharedRegister);
+        if (resolver.node().ucx().version() != null) {
+            opened().forEach(device ->
+                    RelaxedOrdering.unsupported(device, config).ifPresent(findings::add));
+        }
         UcxInstallation ucx = resolver.node().ucx();
         if (ucx.error() != null) {
             findings.add(Finding.warning(
@@ -61,10 +65,21 @@ final class Validation {
         return findings.stream().sorted(Comparator.comparing(Finding::severity)).toList();
     }
 
+    /** The cards with a port that UCX opens. */
+    private List<Device> opened() {
+        return resolver.node().devices().stream()
+                .filter(device -> device.activeRails().stream()
+                        .anyMatch(rail ->
+                                PortUse.whyUnopened(device, rail.port(), config).isEmpty()))
+                .toList();
+    }
+
     private void checkOtherKeys() {
-        KeyCheck keys = new KeyCheck(config.dialect(), resolver.node().devices(), config.netDevices());
         for (Assignment line : UcxConfig.assignments(resolver.settings().ucx(), Assignment.Origin.SETTINGS)) {
-            for (Finding finding : keys.check(line)) {
+            // A port that UCX skips for its GID or its subnet need not be in the partition.
+            List<Device> devices =
+                    line.name().endsWith("_PKEY") ? opened() : resolver.node().devices();
+            for (Finding finding : new KeyCheck(config.dialect(), devices, config.netDevices()).check(line)) {
                 boolean forAnother = finding.is(Code.UNKNOWN_KEY) && resolver.isReadElsewhere(line.name());
                 findings.add(
                         forAnother

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * One mlx5 device. What could not be read is null.
  *
  * @param error why it could not be opened
+ * @param virtualFunction whether it is an SR-IOV function, which comes and goes with a VM or a pod
+ * @param managesSwitches whether it is an HGX board's bridge to the NVSwitches, which reaches no other node
+ * @param relaxedKeysOnly whether its firmware refuses memory that is registered without PCIe relaxed ordering
  * @param blueflameSize bytes in one half of a BlueFlame register, or 0 where there is only a doorbell
  */
 public record Device(
@@ -24,6 +27,8 @@ public record Device(
         @Nullable String pciAddress,
         @Nullable String pcieLink,
         @Nullable Integer numaNode,
+        boolean virtualFunction,
+        boolean managesSwitches,
         @Nullable String error,
         @Nullable Integer blueflameSize,
         @Nullable Boolean threadDomain,
@@ -33,8 +38,10 @@ public record Device(
         Map<String, Availability> transports,
         @Nullable Atomics atomics,
         @Nullable Offloads offloads,
-        @Nullable Boolean dpa) {
+        @Nullable Boolean dpa,
+        @Nullable Boolean relaxedKeysOnly) {
     public Device {
+        managesSwitches = managesSwitches || Models.isSwitchBridge(boardId);
         ports = requireNonNullElse(ports, List.of());
         transports = requireNonNullElse(transports, Map.of());
     }
@@ -42,12 +49,16 @@ public record Device(
     /**
      * One port. Its two tables are empty where they could not be read.
      *
+     * @param linkUp whether it is cabled and its link has trained, whatever its state
+     * @param rate as sysfs has it, such as {@code 400 Gb/sec (4X NDR)}; null with no link
      * @param networkInterface on RoCE, the interface that it belongs to
      * @param gidIndex the GID that UCX and the probe use, unless the settings name another
      */
     public record Port(
             int number,
             String state,
+            boolean linkUp,
+            @Nullable String rate,
             @Nullable String linkLayer,
             @Nullable Integer mtu,
             @JsonProperty("interface") @Nullable String networkInterface,
@@ -61,6 +72,14 @@ public record Device(
 
         public boolean active() {
             return state.equals("active");
+        }
+
+        public boolean ethernet() {
+            return "ethernet".equals(linkLayer);
+        }
+
+        public Optional<Gid> gid(int index) {
+            return gids.stream().filter(gid -> gid.index() == index).findFirst();
         }
     }
 
@@ -112,8 +131,12 @@ public record Device(
     /** A device of which nothing but the name is known. */
     public static Device named(String name) {
         return new Device(
-                name, false, null, null, null, null, null, null, null, null, null, null, null, List.of(), Map.of(),
-                null, null, null);
+                name, false, null, null, null, null, null, null, false, false, null, null, null, null, null, List.of(),
+                Map.of(), null, null, null, null);
+    }
+
+    public Optional<Port> port(int number) {
+        return ports.stream().filter(port -> port.number() == number).findFirst();
     }
 
     public List<Rail> activeRails() {

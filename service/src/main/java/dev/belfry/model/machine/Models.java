@@ -1,6 +1,7 @@
 package dev.belfry.model.machine;
 
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The names of mlx5 adapters, by PCI device id, which verbs gives as the part id. */
@@ -34,7 +35,14 @@ final class Models {
             Map.entry(0xa2dc, "BlueField-3"),
             Map.entry(0xa2df, "BlueField-4"));
 
+    /** The boards that manage the NVSwitches of an HGX B200 and B300. Their PCI id is any ConnectX-7's. */
+    private static final Set<String> SWITCH_BRIDGES = Set.of("MT_0000001121", "NVD0000000079");
+
     private Models() {}
+
+    static boolean isSwitchBridge(@Nullable String boardId) {
+        return boardId != null && SWITCH_BRIDGES.contains(boardId);
+    }
 
     static @Nullable String name(@Nullable Integer partId) {
         return partId == null ? null : NAMES.get(partId);

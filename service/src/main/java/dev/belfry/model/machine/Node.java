@@ -3,6 +3,7 @@ package dev.belfry.model.machine;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The facts that decide what a setting does here. {@code simulated} comes from the devices. */
@@ -46,6 +47,10 @@ public record Node(
 
     public List<Rail> activeRails() {
         return devices.stream().flatMap(device -> device.activeRails().stream()).toList();
+    }
+
+    public Optional<Device> device(String name) {
+        return devices.stream().filter(device -> device.name().equals(name)).findFirst();
     }
 
     /** The device called {@code name}, or all of them if it is null. Refuses an unknown name. */

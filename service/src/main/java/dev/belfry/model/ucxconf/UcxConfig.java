@@ -119,12 +119,17 @@ public final class UcxConfig {
         return candidates(key).findFirst();
     }
 
-    /** The number that UCX takes for a key. Empty if it is unset, rejected, or a word such as auto. */
-    public Optional<Long> number(String name) {
+    /** The value that UCX takes for a key, in UCX's own spelling. Empty if it is unset, or this UCX has no such key. */
+    public Optional<String> value(String name) {
         return dialect.keys()
                 .find(name)
                 .flatMap(key -> deciding(key)
-                        .map(line -> dialect.keys().read(key, line.value()).readAs()))
+                        .map(line -> dialect.keys().read(key, line.value()).readAs()));
+    }
+
+    /** The number that UCX takes for a key. Empty if it is unset, rejected, or a word such as auto. */
+    public Optional<Long> number(String name) {
+        return value(name)
                 .filter(readAs -> readAs.matches("\\d{1,18}|0x\\p{XDigit}{1,8}"))
                 .map(Long::decode);
     }

@@ -73,7 +73,8 @@ public record UcxVersion(int major, int minor) {
         return KeyTable.ofRelease(major > 1 ? NEWEST.minor : minor);
     }
 
-    boolean since(int release) {
+    /** Whether it is 1.{@code release} or later. */
+    public boolean since(int release) {
         return release <= NEWEST.minor && (major > 1 || (major == 1 && minor >= release));
     }
 

@@ -22,6 +22,7 @@ record QueueRequest(
         SetupPath path,
         MmioMode mmioMode,
         BfCopyMode bfCopyMode,
+        boolean relaxedOrdering,
         @JsonUnwrapped Addressing addressing,
         long waitMs,
         long timeoutMs) {
@@ -54,6 +55,7 @@ record QueueRequest(
                 way.path(),
                 way.mmioMode(),
                 way.bfCopyMode(),
+                way.relaxedOrdering(),
                 way.addressing(),
                 asked.patience().toMillis(),
                 asked.lifetime().plus(asked.patience()).plus(TRAFFIC_MAX).toMillis());

@@ -23,6 +23,7 @@ public record ProbeRequest(
         SetupPath path,
         MmioMode mmioMode,
         BfCopyMode bfCopyMode,
+        boolean relaxedOrdering,
         @JsonUnwrapped Addressing addressing,
         Coverage coverage,
         @Nullable Integer messages) {
@@ -37,17 +38,20 @@ public record ProbeRequest(
                 way.path(),
                 way.mmioMode(),
                 way.bfCopyMode(),
+                way.relaxedOrdering(),
                 way.addressing(),
                 coverage,
                 messages);
     }
 
     ProbeRequest on(SetupPath other) {
-        return new ProbeRequest(device, port, transport, other, mmioMode, bfCopyMode, addressing, coverage, messages);
+        return new ProbeRequest(
+                device, port, transport, other, mmioMode, bfCopyMode, relaxedOrdering, addressing, coverage, messages);
     }
 
     public Combination combination() {
-        return new Combination(new Rail(device, port), transport, path, mmioMode, bfCopyMode, addressing);
+        return new Combination(
+                new Rail(device, port), transport, path, mmioMode, bfCopyMode, relaxedOrdering, addressing);
     }
 
     /** The agent's deadline grows with the work, so that a probe within the limits can finish on a slow node. */

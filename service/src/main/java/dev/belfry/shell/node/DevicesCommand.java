@@ -73,6 +73,7 @@ public final class DevicesCommand {
         table.row(
                 "port " + port.number(),
                 "%s, %s, MTU %s".formatted(port.state(), known(port.linkLayer()), known(port.mtu()))
+                        + (port.rate() == null ? "" : ", " + port.rate())
                         + (port.networkInterface() == null ? "" : ", interface " + port.networkInterface()));
         for (Device.Gid gid : port.gids()) {
             boolean probed = Objects.equals(port.gidIndex(), gid.index());
@@ -105,6 +106,11 @@ public final class DevicesCommand {
                 .row("PCI address", known(device.pciAddress()))
                 .row("PCIe link", known(device.pcieLink()))
                 .row("NUMA node", known(device.numaNode()));
+        if (device.virtualFunction()) {
+            table.row("role", "virtual function, so never an expected rail");
+        } else if (device.managesSwitches()) {
+            table.row("role", "manages the NVSwitches, so no rail for jobs");
+        }
         device.ports().forEach(port -> describe(port, table));
         Integer size = device.blueflameSize();
         table.row("BlueFlame", size == null ? Units.UNKNOWN : size == 0 ? "no" : "yes, " + size + " bytes")

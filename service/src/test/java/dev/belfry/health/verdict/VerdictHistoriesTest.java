@@ -150,7 +150,13 @@ class VerdictHistoriesTest {
 
         Combination way(Card card, Transport transport, SetupPath path, Transport modeOf) {
             return new Combination(
-                    new Rail(card.name, 1), transport, path, modes.get(modeOf), BfCopyMode.GENERIC, Addressing.DEFAULT);
+                    new Rail(card.name, 1),
+                    transport,
+                    path,
+                    modes.get(modeOf),
+                    BfCopyMode.GENERIC,
+                    false,
+                    Addressing.DEFAULT);
         }
 
         Verdict.Outcome due() {

@@ -108,12 +108,7 @@ class KeyCheckTest {
 
     @Test
     void whatUcxLetsPassIsAnErrorInTheSettings() {
-        assertThat(Stream.of(
-                        "UCX_IB_SL=0x3",
-                        "UCX_TURBO=y",
-                        "UCX_TLS=rc,foo",
-                        "UCX_NET_DEVICES=mlx5_0:1,mlx5_9:1",
-                        "UCX_IB_GID_INDEX=3"))
+        assertThat(Stream.of("UCX_IB_SL=0x3", "UCX_TURBO=y", "UCX_TLS=rc,foo", "UCX_NET_DEVICES=mlx5_0:1,mlx5_9:1"))
                 .allMatch(line -> Finding.anyError(check(22, line, Assignment.Origin.SETTINGS)))
                 .noneMatch(line -> Finding.anyError(check(22, line, Assignment.Origin.FILE)));
     }

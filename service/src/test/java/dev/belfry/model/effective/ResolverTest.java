@@ -6,14 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Json;
+import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.Rail;
+import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
+import dev.belfry.model.settings.Transport;
+import dev.belfry.model.ucxconf.Host;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Nodes;
 import dev.belfry.testing.Tools;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,12 +80,89 @@ class ResolverTest {
         assertThat(byPath(effective, "rc_mlx5")).isEqualTo(Map.of("verbs", "db_lock", "devx", expected));
     }
 
+    /** No release has BF_COPY_MODE: its jobs copy with generic stores, whatever the CPU. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            VERA  | reads   | {}                | st64b
+            VERA  | ignores | {}                | generic
+            VERA  | unknown | {}                | st64b generic
+            VERA  | ignores | bfCopyMode: st64b | st64b generic
+            VERA  | reads   | bfCopyMode: st64b | st64b
+            VERA  | unknown | bfCopyMode: generic | generic
+            GRACE | reads   | {}                | generic
+            """)
+    void theCopyModesAreThoseThatTheJobsUcxCanGive(String cpu, String ucx, String yaml, String expected) {
+        Node node = Nodes.of(cpu.equals("VERA") ? Nodes.VERA : Nodes.GRACE, 256, true);
+        node = switch (ucx) {
+            case "reads" ->
+                node.with(new UcxInstallation(
+                        null,
+                        "1.23.0",
+                        Map.of("mmioMode", List.of("auto"), "bfCopyMode", List.of("auto", "generic", "st64b")),
+                        null));
+            case "unknown" -> node.with(UcxInstallation.NONE);
+            default -> node;
+        };
+        Resolver resolver = new Resolver(settings(yaml), node, ThreadMode.ANY);
+
+        assertThat(resolver.combinations(Transport.RC_MLX5, node.devices().get(0), 1).stream()
+                        .map(way -> way.bfCopyMode().word())
+                        .distinct())
+                .containsExactly(expected.split(" "));
+        assertThat(resolver.copyMode(Transport.RC_GDA).word()).isEqualTo("generic");
+    }
+
+    /** From each release's ucs_cpu_prefer_relaxed_order, since a test has only one CPU to run on. */
+    @ParameterizedTest
+    @CsvSource({
+        "AMD, Genoa, 1.22, true",
+        "AMD, Milan, 1.12, false",
+        "Intel, Icelake, 1.22, false",
+        "Intel, Emerald Rapids, 1.20, false",
+        "Intel, Emerald Rapids, 1.21, true",
+        "Fujitsu ARM, ARM 64-bit, 1.17, true",
+        "Fujitsu ARM, FUJITSU-A64FX, 1.18, false",
+        "Nvidia, Vera, 1.22, false"
+    })
+    void relaxedOrderingFollowsTheCpuAsEachReleaseDoes(String vendor, String model, String version, boolean relaxed) {
+        Node node = CONNECTX7.with(
+                new UcxInstallation(null, version, Map.of(), List.of(), new Host(vendor, model, null), null));
+
+        assertThat(new Resolver(settings("{}"), node, ThreadMode.ANY)
+                        .combinations(Transport.RC_MLX5, node.devices().get(0), 1))
+                .filteredOn(way -> way.path() == SetupPath.DEVX)
+                .map(Combination::relaxedOrdering)
+                .containsOnly(relaxed);
+    }
+
     @Test
-    void copyAutoIsSt64bOnlyWithLs64AndNeverOnGda() {
-        assertThat(copy(Nodes.X86, "rc_mlx5")).isEqualTo("generic");
-        assertThat(copy(Nodes.GRACE, "rc_mlx5")).isEqualTo("generic");
-        assertThat(copy(Nodes.VERA, "rc_mlx5")).isEqualTo("st64b");
-        assertThat(copy(Nodes.VERA, "rc_gda")).isEqualTo("generic");
+    void aSwitchBridgeIsKnownByItsBoardWhereItsProductDataCannotBeRead() {
+        Node node = withPorts("MT_0000000838", "MT_0000001121", "NVD0000000079");
+
+        assertThat(new Resolver(settings("{}"), node, ThreadMode.ANY).rails()).containsExactly(new Rail("mlx5_0", 1));
+    }
+
+    @Test
+    void settingsThatTakeARailAwaySaySo() {
+        Node node = withPorts("a", "b", "c");
+        Resolver all = new Resolver(settings("{}"), node, ThreadMode.ANY);
+        Resolver one = new Resolver(settings("ucx: {NET_DEVICES: 'mlx5_1:1'}"), node, ThreadMode.ANY);
+
+        assertThat(one.railsTakenFrom(all))
+                .map(Finding::message)
+                .containsExactly(
+                        "Jobs will no longer use any of mlx5_0:1, mlx5_2:1, because UCX_NET_DEVICES leaves it out.");
+        assertThat(all.railsTakenFrom(one)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.13.1, '{}', true", "1.15.0, '{}', true", "1.16.0, '{}', false", "1.13.1, 'mmioMode: db', false"})
+    void theMemmoveCopyIsNamedWhereAnOldUcxPostsByBlueFlame(String version, String yaml, boolean named) {
+        Node node = withPorts("a").with(Nodes.of(Nodes.X86, 256, true, version).ucx());
+
+        assertThat(MemmoveDefect.find(new Resolver(settings(yaml), node, ThreadMode.ANY))
+                        .isPresent())
+                .isEqualTo(named);
     }
 
     @Test
@@ -148,10 +231,14 @@ class ResolverTest {
                         each -> each.get("value").asString()));
     }
 
-    private static String copy(String cpu, String transport) {
-        return effective("{}", Nodes.of(cpu, 256, true), ThreadMode.ANY)
-                .at("/transports/" + transport + "/bfCopyMode/resolved/0/value")
-                .asString();
+    /** A card with one active port for each board id. */
+    private static Node withPorts(String... boards) {
+        return CONNECTX7.with(IntStream.range(0, boards.length)
+                .mapToObj(at -> Json.MAPPER.readValue("""
+                        {"name": "mlx5_%d", "boardId": "%s", "blueflameSize": 256,
+                         "ports": [{"number": 1, "state": "active"}]}
+                        """.formatted(at, boards[at]), Device.class))
+                .toList());
     }
 
     private static String message(String yaml, String cpu) {

@@ -50,6 +50,7 @@ class EvidenceTest {
                 SetupPath.DEVX,
                 MmioMode.BF_POST,
                 BfCopyMode.GENERIC,
+                false,
                 Addressing.DEFAULT);
         Evidence.Entry fault = Probes.entry(other, Outcome.FAILED, Coverage.QUICK, 1, null, Instant.ofEpochSecond(20));
         evidence.add(Probes.entry(Probes.RC_DB, Outcome.PASSED, Coverage.QUICK, 1, null, Instant.ofEpochSecond(10)));
@@ -80,8 +81,8 @@ class EvidenceTest {
     }
 
     private static Evidence.Entry pass(Rail rail, MmioMode mode, long second) {
-        Combination way =
-                new Combination(rail, Transport.RC_MLX5, SetupPath.DEVX, mode, BfCopyMode.GENERIC, Addressing.DEFAULT);
+        Combination way = new Combination(
+                rail, Transport.RC_MLX5, SetupPath.DEVX, mode, BfCopyMode.GENERIC, false, Addressing.DEFAULT);
         return Probes.entry(way, Outcome.PASSED, Coverage.QUICK, 1, null, Instant.ofEpochSecond(second));
     }
 }

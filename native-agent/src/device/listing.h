@@ -1,0 +1,21 @@
+/* The node's mlx5 devices that can carry traffic, as libibverbs lists them. */
+#pragma once
+
+#include <infiniband/verbs.h>
+#include <stdbool.h>
+
+/* Both are NULL-terminated, and `mlx5` is in order of name. Either is NULL when it is empty. */
+struct device_list {
+    struct ibv_device **all;
+    struct ibv_device **mlx5;
+};
+
+struct device_list device_list_get(void);
+void device_list_free(struct device_list *list);
+
+/* Listing reads every card's files, so a proof of N cards that listed for each probe would take
+ * time in N squared. The server calls this before it forks, and it lists at most once a second. */
+void device_list_remember(void);
+
+/* The remembered device of that name. NULL if there is none, or if it has since been replaced. */
+struct ibv_device *device_list_recall(const char *name);
