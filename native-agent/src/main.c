@@ -30,8 +30,10 @@ static int answer_request(const struct request *request)
 
 int main(int count, char **arguments)
 {
-    /* A peer that has gone is an error from write. An ignored SIGCHLD, which a parent can pass
-     * on, would lose each worker's status. */
+    /*
+     * Ignore SIGPIPE, so that writing to a closed socket is an ordinary error. Restore SIGCHLD: a
+     * parent can leave it ignored, and each worker's exit status would then be lost.
+     */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 

@@ -109,8 +109,10 @@ static bool prepend_variable(const char *name, const char *value)
     return set;
 }
 
-/* The device keeps its own account. The real limit is lowered, and root's exemption from it taken
- * away, so that programs report it truly. */
+/*
+ * The device enforces the low-memlock fault itself. The real limit is lowered too, and root's
+ * exemption removed, so that programs that read the limit see the same figure.
+ */
 static void lower_memlock(const struct config *config)
 {
     for (unsigned device = 0; device < config->devices; device++) {
@@ -139,8 +141,10 @@ static int exec_emulated(const struct launch *launch, const char *library)
 {
     char preload[PATH_MAX + 16];
     text_format(preload, sizeof preload, "LD_PRELOAD=%s", library);
-    /* The caller's would load into qemu itself. A sanitizer there takes the guest's addresses, and
-     * elsewhere qemu fails now and then to find a range that is aligned for large pages. */
+    /*
+     * The caller's LD_PRELOAD would load into qemu itself. A sanitizer there takes the guest's
+     * addresses, and qemu then sometimes finds no range that is aligned for large pages.
+     */
     (void)unsetenv("LD_PRELOAD");
     const char *const prefix[] = {
         QEMU,

@@ -7,7 +7,10 @@
 #include <inttypes.h>
 #include <sys/auxv.h>
 
-/* Headers older than Linux 7.0 lack these. Vendors backport, so only the bit can tell. */
+/*
+ * Headers older than Linux 7.0 lack these. Vendors backport the feature, so test the bit and not
+ * the kernel's version.
+ */
 #ifndef AT_HWCAP3
 #define AT_HWCAP3 29
 #endif

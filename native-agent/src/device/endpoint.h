@@ -31,10 +31,12 @@ struct endpoint {
     struct region dma_scratch; /* GGA */
 };
 
-/* Each of these three goes further than the one before. Whether or not it succeeds, `endpoint` then
- * needs endpoint_destroy. The first only makes the queues, and so works while the port is down. The
- * second also chooses the modes and puts the queues on the port. The third connects them to
- * themselves. */
+/*
+ * Three ways to make an endpoint, each of which includes the one before. The first only makes the
+ * queues, and so works while the port is down. The second also chooses the modes and puts the
+ * queues on the port. The third also connects the endpoint to itself. Call endpoint_destroy
+ * afterwards, even after a failure.
+ */
 bool endpoint_create(struct endpoint *endpoint, struct device *device, enum transport_id transport,
                      enum path_id path, struct outcome *outcome);
 bool endpoint_bind(struct endpoint *endpoint, struct device *device, enum transport_id transport,
@@ -60,18 +62,24 @@ unsigned endpoint_masked_atomic_bytes(const struct endpoint *endpoint);
 /* Waits for the next send completion, which is then `last_completed`. */
 bool endpoint_await_next(struct endpoint *endpoint, struct outcome *outcome);
 
-/* As above, and it must be that of the WQE that starts at block `index`. */
+/*
+ * Waits for the next send completion, and fails unless it is for the WQE that starts at block
+ * `index`.
+ */
 bool endpoint_await(struct endpoint *endpoint, uint64_t index, struct outcome *outcome);
 
 bool endpoint_post_receive(struct endpoint *endpoint, struct span buffer, uint64_t id,
                            struct outcome *outcome);
 
-/* False when nothing has arrived yet. What has arrived then needs endpoint_check_arrival. */
+/*
+ * Polls for a received message, and returns false if there is none yet. Pass one that has arrived
+ * to endpoint_check_arrival.
+ */
 bool endpoint_poll_receive(struct endpoint *endpoint, struct arrival *arrival);
 bool endpoint_check_arrival(struct endpoint *endpoint, const struct arrival *arrival,
                             struct outcome *outcome);
 
-/* Both of the above, for a send of its own that has completed. */
+/* Waits for and checks the arrival of a message that this endpoint has sent to itself. */
 bool endpoint_await_receive(struct endpoint *endpoint, struct arrival *arrival,
                             struct outcome *outcome);
 

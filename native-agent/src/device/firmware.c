@@ -23,7 +23,7 @@ void field_set(uint8_t *bytes, struct field field, uint64_t value)
         unsigned mask = mask_of(bit);
         bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~mask) | (value & 1) * mask);
     }
-    assert(value == 0); /* it fitted */
+    assert(value == 0); /* the value must fit the field */
 }
 
 bool firmware_read_capabilities(struct ibv_context *context, enum capability_page number,

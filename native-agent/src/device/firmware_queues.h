@@ -50,11 +50,11 @@ enum {
     RECEIVES_NONE = 3,
     TIMESTAMPS_DEFAULT = 1,
     ATOMIC_MODE_INFINIBAND = 1,
-    ATOMIC_MODE_UP_TO_8_BYTES = 3, /* which allows the masked ones */
+    ATOMIC_MODE_UP_TO_8_BYTES = 3, /* this mode allows masked atomics */
 };
 static const struct field CREATE_QP_UMEM_ID = {0x840, 32};
 static const struct field CHANGE_HAS_EXTENSION = {0x40, 1};
-/* A change takes some fields only if these select them. */
+/* A change of state ignores some fields unless these bits select them. */
 static const struct field CHANGE_SETS_PORT_AFFINITY = {0x90, 1};
 static const struct field CHANGE_SETS_REMOTE_WRITE = {0x9c, 1};
 static const struct field CHANGE_SETS_REMOTE_ATOMIC = {0x9d, 1};

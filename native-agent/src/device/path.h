@@ -33,7 +33,10 @@ struct arrival {
 
 struct endpoint;
 
-/* The first three are called in order. Whether or not they succeed, `destroy` follows. */
+/*
+ * The steps of one path. Call `create`, `bind` and `connect` in that order, and then `destroy`,
+ * even after a failure.
+ */
 struct path {
     /* Makes the queues, and fills the endpoint's `layout`, `number` and `completions`. Skips where
      * the device lacks the transport. Needs no port. */

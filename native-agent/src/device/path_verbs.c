@@ -1,11 +1,13 @@
-/* Queues made by libmlx5, as UCX makes those of UD, and all of them where it has no DEVX. Receives
- * go through libibverbs, which makes them an independent witness. */
+/*
+ * Queues made by libmlx5, as UCX makes those of UD, and all of them where it has no DEVX. Receives
+ * go through libibverbs, so they check the agent's sends with code that is not the agent's.
+ */
 #include "device/devx_states.h"
 
 #include <errno.h>
 
 enum {
-    SEND_DEPTH = 32, /* of the longest WQE, which makes a ring of 256 blocks */
+    SEND_DEPTH = 32, /* longest WQEs, or 256 blocks */
     CONNECTED_OPERATIONS =
         IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_READ,
 };
@@ -66,7 +68,7 @@ static bool create_sender(struct endpoint *endpoint, struct outcome *outcome)
         vendor.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DC;
         vendor.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI;
     }
-    /* For this, libmlx5 turns memory-to-memory offload (MMO) on. */
+    /* Asking for DMA copies makes libmlx5 turn memory-to-memory offload (MMO) on. */
     if (endpoint->transport == TRANSPORT_GGA) {
         vendor.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS;
         vendor.send_ops_flags = MLX5DV_QP_EX_WITH_MEMCPY;

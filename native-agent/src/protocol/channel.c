@@ -41,7 +41,10 @@ static enum reception take_line(struct channel *channel, size_t length, json_t *
     return MALFORMED;
 }
 
-/* RECEIVED means only that there may be more to look at. */
+/*
+ * Reads more bytes into the buffer. RECEIVED does not mean that a whole line has come: the caller
+ * must look.
+ */
 static enum reception read_more(struct channel *channel, uint64_t deadline_ns, int watched)
 {
     uint64_t now_ns = clock_ns();

@@ -10,7 +10,10 @@ enum {
     MAX_OFFERS = 200 /* 64 rails, on each of the three transports, and the trial jobs */
 };
 
-/* False when all are taken. The calling process holds its place until it exits. */
+/*
+ * Takes one of the MAX_OFFERS places, and holds it until this process exits. Returns false if all
+ * are taken.
+ */
 bool offer_take_place(int locks);
 
 /* How many places other processes hold. */

@@ -7,6 +7,8 @@
 /* As fork. The kernel kills the child when the caller dies, even of SIGKILL. */
 pid_t process_fork(void);
 
-/* Gives a child a moment to end, and collects its status. A child that is stuck in the driver is
- * left behind: false. */
+/*
+ * Gives a child a moment to end, and collects its status. Returns false if it does not end, as when
+ * it is stuck in the driver.
+ */
 bool process_collect(pid_t child, int *status);

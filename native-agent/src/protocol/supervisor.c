@@ -48,7 +48,10 @@ static enum reception relay_address(struct watch *watch, const json_t *offer, in
         watch->start_ns = clock_ns();
         channel_send(worker, json_pack("{ss so}", "type", "address", "address", address));
     }
-    /* The client was read and the worker watched, so the two ways to hang up change places. */
+    /*
+     * CLOSED refers to the channel that was read, and CANCELLED to the one that was watched. Here
+     * those were the client and the worker, the reverse of what the caller expects, so swap them.
+     */
     if (reception == CLOSED || reception == CANCELLED) {
         return reception == CLOSED ? CANCELLED : CLOSED;
     }
@@ -176,7 +179,10 @@ static json_t *conclude(struct watch *watch, enum reception end)
                     watch->request->timeout_ms);
         return message_error("busy", text);
     }
-    /* belfry-try reports the crashes of its ranks. Its own says nothing of UCX or the card. */
+    /*
+     * belfry-try reports a crash of its ranks as a result. If belfry-try itself crashes, that
+     * proves nothing about UCX or the card.
+     */
     if (watch->request->kind == REQUEST_JOB && watch->outcome.finding == FINDING_WORKER_CRASHED) {
         watch->outcome.finding = FINDING_NO_TRIAL_JOB;
     }

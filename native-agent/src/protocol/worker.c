@@ -12,7 +12,7 @@
 #define PROGRESS_INTERVAL_NS (100 * NS_PER_MS)
 
 struct worker {
-    struct run run; /* first, so that a pointer to it is one to the worker */
+    struct run run; /* first, so that a run can be cast to its worker */
     int supervisor;
     uint64_t reported_ns;
 };
@@ -49,8 +49,10 @@ static bool trade_addresses(struct run *run, const struct peer_address *ours,
     return good || FAIL(&run->outcome, FINDING_SETUP_FAILED, "The worker was given no address.");
 }
 
-/* Locks one byte that stands for the device, past those of the offers. The kernel frees it however
- * the worker ends. */
+/*
+ * Waits until no other run is using the device. The lock is one byte of the lock file, chosen by
+ * the device's name, so the kernel frees it however the worker ends.
+ */
 static void wait_for_turn(int device_locks, const char *name)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
@@ -75,7 +77,10 @@ static json_t *perform(const struct request *request, int supervisor, int device
     device.wait_ms = request->wait_ms;
     channel_send(supervisor, json_pack("{ss so}", "type", "selected", "selection",
                                        run_describe_selection(&device)));
-    /* A peer run takes no turn: two nodes could each hold a device that the other's run needs. */
+    /*
+     * A peer run does not lock its device. If it did, two nodes could deadlock, each holding a
+     * device that the other's run needs.
+     */
     if (selected && device_locks != NO_DESCRIPTOR && request->kind != REQUEST_PEER) {
         wait_for_turn(device_locks, device.name);
     }
@@ -88,7 +93,7 @@ static json_t *perform(const struct request *request, int supervisor, int device
     return run->result;
 }
 
-/* A job takes no turn at a device: it must run beside other users of the card, as real jobs do. */
+/* The trial job locks no device: it must run beside other users of the card, as real jobs do. */
 static json_t *start_job(const struct request *request, int supervisor)
 {
     struct outcome outcome = {0};

@@ -17,7 +17,7 @@ struct job {
     struct run *run;
     struct step_flags flags;
     uint32_t rank_count;
-    uint32_t iteration; /* and so the number that have been finished */
+    uint32_t iteration; /* also the number that have finished */
     struct rank ranks[MAX_RANKS];
     uint64_t umr_ns;
     uint64_t umr_wait_ns;

@@ -1,4 +1,7 @@
-/* In each round every queue pair posts before any is waited for, so they meet in the NIC. */
+/*
+ * Several queue pairs contend for a counter and a lock. In each round all of them post before any
+ * is waited for, so that their atomics overlap in the NIC.
+ */
 #include "base/wait.h"
 #include "runs/atomic_rig.h"
 

@@ -44,7 +44,10 @@ uint64_t rig_old_value(const struct atomic_rig *rig, size_t queue, uint32_t byte
     return rig->big_endian_results ? be64toh(raw) : raw;
 }
 
-/* A fetch-add on a known value tells more surely than the capability, which needs DEVX. */
+/*
+ * Finds the byte order of results by a fetch-add on a known value. The capability bit would be less
+ * certain, and reading it needs DEVX.
+ */
 static bool settle_byte_order(struct atomic_rig *rig)
 {
     const uint64_t known = UINT64_C(0x0102030405060708);

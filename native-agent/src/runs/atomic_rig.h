@@ -18,10 +18,13 @@ struct atomic_rig {
     uint64_t in_flight[RIG_QUEUE_PAIRS]; /* the index of each one's WQE */
     struct region region;
     struct rig_memory *memory;
-    bool big_endian_results; /* of 8-byte atomics; 4-byte results always are */
+    bool big_endian_results; /* of 8-byte atomics; 4-byte results are always big-endian */
 };
 
-/* Also settles the byte order of results. Either way, `rig` then needs rig_close. */
+/*
+ * Opens the queue pairs, and finds the byte order of results. Call rig_close afterwards, even after
+ * a failure.
+ */
 bool rig_open(struct atomic_rig *rig, struct run *run);
 void rig_close(struct atomic_rig *rig);
 
@@ -34,5 +37,8 @@ bool rig_await(struct atomic_rig *rig, size_t queue);
 /* What the queue pair's last atomic returned, as a number. */
 uint64_t rig_old_value(const struct atomic_rig *rig, size_t queue, uint32_t bytes);
 
-/* Has all the queue pairs fight over a counter and a lock. NULL when the outcome says why not. */
+/*
+ * Has all the queue pairs fight over a counter and a lock. Returns NULL on a failure, which is
+ * recorded in the outcome.
+ */
 json_t *rig_contend(struct atomic_rig *rig);

@@ -4,9 +4,12 @@
 
 #include "runs/run.h"
 
-/* The capability does not say whether a queue pair takes masked atomics. If `failed` could not be
- * set up for them, or had a WQE rejected and the control has a masked atomic rejected too, this
- * takes them off the device's capabilities and returns true: the run should start again. */
+/*
+ * A card can advertise masked atomics and still refuse them on a queue pair. This detects that:
+ * `failed` could not be set up for them, or it had a WQE rejected and a masked atomic by plain
+ * doorbell is rejected too. It then removes them from the device's capabilities and returns true,
+ * and the run should start again.
+ */
 bool control_drops_masked_atomics(const struct endpoint *failed);
 
 /* Makes a failed run inconclusive if the port reaches itself only through a router, as in some

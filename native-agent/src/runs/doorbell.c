@@ -30,7 +30,7 @@ struct probe {
     unsigned threads;
     uint64_t total;
     uint64_t sent;
-    /* Of the mixed batches. */
+    /* The count and the timings of the mixed batches. */
     uint64_t timed;
     uint64_t post_ns;
     uint64_t total_ns;
@@ -49,8 +49,10 @@ static bool send_alone(struct probe *probe, struct message message)
     return good;
 }
 
-/* Between them, on every transport, these make WQEs of each number of blocks that it can have. An
- * empty send is the only one-block WQE that has the whole address vector. */
+/*
+ * Lists messages that together give a WQE of every size, in blocks, that the transport can post. An
+ * empty send is the only one-block WQE that has the whole address vector.
+ */
 static size_t list_shapes(const struct traffic *traffic, struct message shapes[MAX_SHAPES])
 {
     static const uint32_t LENGTHS[] = {8, 60, 124, 172, 220};
@@ -167,7 +169,7 @@ static bool cover_fully(struct probe *probe)
     return outcome_passed(&probe->traffic.outcome);
 }
 
-/* What cover_fully sends. */
+/* How many messages cover_fully sends. */
 static uint64_t full_message_count(const struct traffic *traffic)
 {
     const enum operation *operations = NULL;

@@ -26,7 +26,7 @@ struct job_request {
 void job_request_read(struct fields fields, struct job_request *job);
 void job_request_release(struct job_request *job);
 
-/* The members of a job's result, for one that may get no further. */
+/* A result with a job's members at their defaults, for a job that fails before it can fill them. */
 json_t *job_result_begin(void);
 
 /* Whether this is what a job offers to another node. */

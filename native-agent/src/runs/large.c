@@ -10,7 +10,9 @@ enum {
     FULL_SMALLEST_BYTES = 512,
     UCX_LARGEST_DMA_COPY_BYTES = 2 << 20,
     MAX_MESSAGES = 96,
-    /* Beside each buffer, for its misalignment and for what traffic puts round a message. */
+    /*
+     * Spare bytes in each buffer, for a misaligned start and for the guard bytes round a message.
+     */
     MARGIN_BYTES = 2048,
     /* An awkward message is this much short of a power of two, and starts off any boundary. */
     AWKWARD_SHORTFALL = 5,

@@ -8,12 +8,17 @@
 #include <sys/param.h>
 #include <time.h>
 
-/* Repeats slow down, so that they do not use up the receives of an end that is busy. */
+/*
+ * Each repeat waits longer than the last, so that they do not use up the receives of an end that is
+ * busy.
+ */
 #define FIRST_REPEAT_NS (2 * NS_PER_MS)
 #define LONGEST_REPEAT_NS (200 * NS_PER_MS)
 
-/* A stage travels as a word that depends on both nonces. So a datagram that is damaged, or that
- * comes from an end that was given another's address, is no stage at all. */
+/*
+ * The word that announces a stage. It depends on both ends' nonces, so a damaged datagram, or one
+ * from an end that was given the wrong address, matches no stage.
+ */
 static uint64_t word_for(uint64_t seed, enum stage stage)
 {
     seed += stage;
@@ -104,7 +109,10 @@ bool meeting_await(struct meeting *meeting, enum stage stage, uint32_t limit_ms,
         if (!listen_to_them(meeting, outcome)) {
             return false;
         }
-        /* Once more after hearing them, since they may have missed all that went before. */
+        /*
+         * Send once more after hearing the other end, which may have missed all the earlier
+         * datagrams.
+         */
         if (meeting->theirs >= stage) {
             return say(meeting, stage, outcome);
         }
@@ -115,7 +123,7 @@ bool meeting_await(struct meeting *meeting, enum stage stage, uint32_t limit_ms,
             due_ns = wait.waited_ns + repeat_ns;
             repeat_ns = MIN(2 * repeat_ns, LONGEST_REPEAT_NS);
         }
-        /* The wait can be a minute long, in dozens of workers at once. */
+        /* Sleep between polls: the wait can be a minute long, in dozens of workers at once. */
         nanosleep(&(struct timespec){.tv_nsec = FIRST_REPEAT_NS}, NULL);
     } while (wait_continue(&wait));
     return true;

@@ -10,8 +10,10 @@
 #include <sys/random.h>
 
 enum {
-    /* Once the ends have met. It outlasts the other's wait for a completion, so that an end with a
-     * fault is heard to give up. */
+    /*
+     * The limit on each stage after the first. It is longer than the other end's wait for a
+     * completion, so that an end with a fault has time to say that it gives up.
+     */
     STAGE_MS = 2 * DEFAULT_WAIT_MS
 };
 
@@ -57,8 +59,11 @@ static bool make_offer(struct peer *peer)
     return peer_traffic_prepare(traffic, outcome);
 }
 
-/* UCX's address names its MTU unless that is 4096, and RC then takes the named one, even if it is
- * the larger. So 4096 gives way to any other, and two others swap and do not agree. */
+/*
+ * The path MTU that UCX would use. A UCX address carries its port's MTU unless that is 4096, and RC
+ * takes the other end's if it is given, even if it is larger. So a port at 4096 follows the other
+ * end, while two ports with different smaller MTUs each take the other's, and disagree.
+ */
 static enum ibv_mtu path_mtu_as_ucx(const struct peer_address *ours,
                                     const struct peer_address *theirs)
 {
@@ -131,8 +136,10 @@ void run_peer(struct run *run)
         return;
     }
     peer->run = run;
-    /* Here waitMs is for the other end. A short one must not make retries look like a lost
-     * doorbell. */
+    /*
+     * In a peer run, waitMs is how long to wait for the other end. Completions keep the default
+     * wait, since a short one would make retries look like a lost doorbell.
+     */
     run->device->wait_ms = DEFAULT_WAIT_MS;
     /* No atomics are sent, so a verbs DC initiator needs none of the DEVX that they would need. */
     if (run->request->path == PATH_VERBS) {

@@ -25,7 +25,10 @@ json_t *peer_address_describe(const struct peer_address *address);
 bool peer_address_parse(struct peer_address *address, const json_t *object,
                         struct request_error *error);
 
-/* The names of what differs between two ends, of those things that can part them. */
+/*
+ * The names of the fields that differ between two ends, among those that can keep them from
+ * talking.
+ */
 json_t *peer_address_differences(const struct peer_address *ours,
                                  const struct peer_address *theirs);
 

@@ -22,5 +22,5 @@ bool peer_traffic_prepare(struct peer_traffic *traffic, struct outcome *outcome)
 /* Posts each message alone, so that a lost doorbell shows, and checks what it has read. */
 bool peer_traffic_send(struct peer_traffic *traffic, struct outcome *outcome);
 
-/* For when the other end has sent everything. */
+/* Checks all that the other end sent. Call it only once that end has sent everything. */
 bool peer_traffic_check(struct peer_traffic *traffic, struct outcome *outcome);

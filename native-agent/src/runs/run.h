@@ -10,7 +10,10 @@ struct run {
     struct device *device; /* open on an active port, with its domains */
     struct outcome outcome;
     json_t *result; /* the kind adds its own members */
-    /* Cheap enough to call after each batch. Only the run's first thread may. */
+    /*
+     * Reports progress. It is cheap enough to call after each batch, but only from the run's first
+     * thread.
+     */
     void (*progress)(struct run *run, uint64_t done, uint64_t total);
     /* Offers `ours` to the client, and waits for the other end's. False if the run is over. */
     bool (*trade_addresses)(struct run *run, const struct peer_address *ours,
@@ -27,7 +30,7 @@ void run_peer(struct run *run);
 /* Dispatches on the request's kind. */
 void run_execute(struct run *run);
 
-/* A result that so far repeats the request, for a run that may get no further. */
+/* A result that only repeats the request, so that a run that fails early still has one. */
 json_t *run_result_begin(const struct request *request);
 
 /* The members of a result that say which port was taken, and how it is used. */

@@ -46,7 +46,7 @@ static bool count_round(struct endpoint *endpoint, uint32_t posts, uint32_t *com
     return false;
 }
 
-/* NULL when the outcome says why not. */
+/* Measures one pair of modes. Returns NULL on a failure, which is recorded in the outcome. */
 static json_t *survey_row(struct survey *survey, struct modes modes)
 {
     struct run *run = survey->run;

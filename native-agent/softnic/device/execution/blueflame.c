@@ -63,7 +63,7 @@ static void finish(struct burst *burst)
     memset(burst, 0, offsetof(struct burst, bytes));
 }
 
-/* Runs once the first 8 bytes are there, which name the queue and the WQE. */
+/* Finds the queue and the WQE that a post is for, once its first 8 bytes have arrived. */
 static void identify(struct uar *uar, struct bf_register *reg)
 {
     struct burst *burst = &reg->burst;
@@ -136,7 +136,10 @@ static void absorb(struct burst *burst, size_t offset, const struct store *store
     }
 }
 
-/* A NOP's flags may differ. That is how a program finds out which of the two the device used. */
+/*
+ * Checks that the copy equals the WQE in the ring. A NOP's flags may differ, since that is how a
+ * program finds out which of the two the device used.
+ */
 static void compare_with_ring(const struct burst *burst)
 {
     size_t size = (size_t)burst->header.segments * SEGMENT_BYTES;
@@ -169,7 +172,10 @@ static void take_copy(const struct uar *uar, struct burst *burst)
     ring(burst, uar->write_combining && combined ? burst->bytes : NULL);
 }
 
-/* Eight bytes ring at once, unless a fault has to know whether they are the start of a copy. */
+/*
+ * An 8-byte store rings the doorbell at once, unless a fault must first see whether it is the start
+ * of a BlueFlame copy.
+ */
 static bool rings_at_once(const struct uar *uar, const struct burst *burst)
 {
     const bool *lose = faults_of(uar->object.context)->lose_kind;
@@ -238,7 +244,10 @@ bool blueflame_pending(const struct uar *uar)
     return pending;
 }
 
-/* A doorbell that will be lost can wait as long as a copy, which it may yet turn out to be. */
+/*
+ * A doorbell that a fault will drop is kept pending for as long as a copy is, since it may turn out
+ * to be the start of one.
+ */
 void blueflame_evict(struct uar *uar, bool copies_too)
 {
     bool doorbells_arrive = !faults_of(uar->object.context)->lose_kind[POST_DOORBELL];

@@ -1,5 +1,6 @@
-/* A BlueFlame register as trapped stores reach it. It puts stores together into posts, counts
- * them, and holds them to the rules of strict mode.
+/*
+ * Models a BlueFlame register. It assembles trapped stores into posts, counts them, and checks them
+ * against the rules of strict mode.
  */
 #ifndef SOFTNIC_BLUEFLAME_H
 #define SOFTNIC_BLUEFLAME_H
@@ -46,13 +47,13 @@ void blueflame_store(struct uar *uar, size_t offset, const struct store *store);
 /* Whether a post on this page has begun and has not rung yet. */
 bool blueflame_pending(const struct uar *uar);
 
-/* Rings for such posts, as a half-filled write-combining buffer does when it is evicted. */
+/* Rings the doorbell for pending posts, as evicting a half-filled write-combining buffer would. */
 void blueflame_evict(struct uar *uar, bool copies_too);
 
 /* Forgets the posts under way, since the rest of their stores will not be trapped. */
 void blueflame_abandon(struct uar *uar);
 
-/* For a queue pair that is being reset or destroyed. */
+/* Removes a queue pair from its register, as it is reset or destroyed. */
 void blueflame_detach(const struct qp *qp);
 
 #endif

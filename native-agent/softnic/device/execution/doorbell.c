@@ -52,8 +52,11 @@ void doorbell_ring(struct qp *qp, enum post_kind kind, const struct wqe_header *
                     doorbell_covers(recorded, header) ? recorded
                                                       : (uint16_t)(header->index + header->blocks),
                     copy);
-    /* Polling cannot tell how a NOP arrived, an ST64B traps anyway, and a packet to another process
-     * is better waited for by the thread that posted it. */
+    /*
+     * Three kinds of post gain nothing from polling: a NOP, since polling cannot tell how it
+     * arrived; an ST64B, which traps anyway; and one to another process, whose reply the posting
+     * thread should wait for.
+     */
     pace_note_post(header->opcode != MLX5_OPCODE_NOP && kind != POST_ST64B &&
                    exported == fabric_packets_exported());
 }

@@ -21,7 +21,7 @@ static struct {
     unsigned members;
     uint64_t exported;
     pthread_t server;
-    struct pollfd watched[1 + MAX_CALLERS]; /* the listener, and then those who have called it */
+    struct pollfd watched[1 + MAX_CALLERS]; /* the listener, and then its connections */
     nfds_t watched_count;
     struct {
         bool open;
@@ -29,7 +29,10 @@ static struct {
     } peers[STATIONS];
 } fabric;
 
-/* This model needs no call to reach, so a signal handler may read it. */
+/*
+ * The initial-exec TLS model reads the variable with no function call, so a signal handler may use
+ * it.
+ */
 static _Thread_local bool is_server __attribute__((tls_model("initial-exec")));
 
 static socklen_t name_station(struct sockaddr_un *name, uint32_t station)
@@ -47,7 +50,10 @@ static void limit_waits(int fd)
     (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
 }
 
-/* An abstract name has no permissions, and a packet reads and writes memory. */
+/*
+ * Whether the other end belongs to this user. Anyone can connect to an abstract socket, and a
+ * packet reads and writes memory.
+ */
 static bool is_same_user(int fd)
 {
     struct ucred peer;
@@ -259,7 +265,10 @@ struct reply fabric_send(const struct packet *packet, uint8_t *payload)
 
 bool fabric_reach(const struct key *alias, struct span span, unsigned access, void *bytes)
 {
-    /* The serving thread cannot wait for another station, whose own might be waiting for it. */
+    /*
+     * The serving thread must not wait for another station, whose serving thread might be waiting
+     * for this one.
+     */
     bool elsewhere = alias->owner_station != fabric.station;
     if (alias->owner_station >= STATIONS || (elsewhere && is_server)) {
         return false;

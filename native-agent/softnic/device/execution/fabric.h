@@ -10,14 +10,20 @@
 
 #include "execution/packet.h"
 
-/* Count queue pairs in and out. Joining returns this process's station, or 0 on failure. */
+/*
+ * Call these as a queue pair is made and destroyed. Joining returns this process's station, or 0 on
+ * failure.
+ */
 uint32_t fabric_join(void);
 void fabric_leave(void);
 
 /* Waits for the reply. While it does, the state lock is free. */
 struct reply fabric_send(const struct packet *packet, uint8_t *payload);
 
-/* An alias's way to its owner's memory: see struct key. An empty span checks that there is one. */
+/*
+ * Reads or writes the memory behind an alias key, in the process that owns it: see struct key. An
+ * empty span only checks that the key exists.
+ */
 bool fabric_reach(const struct key *alias, struct span span, unsigned access, void *bytes);
 
 /* How many packets have gone to other processes. */

@@ -38,7 +38,10 @@ static const struct {
     [OP_INVALID] = {EFFECT_NONE, EFFECT_ANY},
 };
 
-/* The earlier effects that the conditions free a WQE from following. A send is never freed. */
+/*
+ * The kinds of earlier WQE that this one may overtake under the simulation's conditions. A send may
+ * overtake none.
+ */
 static unsigned relaxations(unsigned effect)
 {
     unsigned conditions = simulation.config.conditions;

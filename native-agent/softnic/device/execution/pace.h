@@ -1,11 +1,17 @@
-/* What the queues ask of the device's thread, which poller.h runs. */
+/*
+ * How the queues tell the device's thread (poller.h) whether to poll, and whether to keep its timer
+ * going.
+ */
 #ifndef SOFTNIC_PACE_H
 #define SOFTNIC_PACE_H
 
 #include <stdbool.h>
 
 enum {
-    /* Ticks go on for a while after their work is done, so that each post need not wake them. */
+    /*
+     * The timer keeps ticking for a while after its work is done, so that each post need not
+     * restart it.
+     */
     SPARE_TICKS = 20
 };
 
@@ -16,10 +22,10 @@ struct pace {
 
 extern struct pace pace;
 
-/* Tells of a post, which polling could or could not have served. */
+/* Records a post, and whether polling could have served it. */
 void pace_note_post(bool pollable);
 
-/* Tells that something is waiting for time to pass. */
+/* Keeps the timer ticking, for work that is waiting for time to pass. */
 void pace_keep_ticking(void);
 
 #endif

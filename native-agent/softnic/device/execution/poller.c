@@ -22,7 +22,10 @@ enum {
     TICK_NS = 500000,
     QUIET_CPU_NS = 300000,
     QUIET_WALL_NS = 20000000,
-    /* A copy is left alone for longer, since an emulator may stop in the middle to translate. */
+    /*
+     * A half-written copy is evicted later than a doorbell, since an emulator may pause in the
+     * middle of it to translate code.
+     */
     QUIET_SPELLS_BEFORE_EVICTING = 40,
 };
 
@@ -113,7 +116,10 @@ static void open_pages(bool open)
     }
 }
 
-/* This holds the engine lock throughout. A trap or a verbs command ends it by asking for that. */
+/*
+ * Polls while posts keep coming. It holds the engine lock throughout, and stops when a trap or a
+ * verbs command asks for that lock.
+ */
 static void poll_while_busy(void)
 {
     softnic_unlock_state();
@@ -249,8 +255,10 @@ static bool move_poller_off_this_cpu(void)
 void poller_note_store(void)
 {
     poller.stored = true;
-    /* The poster opens the pages itself. Were that left to the poller, the poster would by then be
-     * in its next trap, and would end the polling before it began. */
+    /*
+     * The posting thread makes the pages writable itself. If the poller did, the poster would
+     * already be in its next trap, which would end the polling before it began.
+     */
     if (pace.pollable_posts >= (unsigned)POSTS_BEFORE_POLLING << poller.back_off &&
         !poller.polling_wanted && move_poller_off_this_cpu()) {
         poller.polling_wanted = true;

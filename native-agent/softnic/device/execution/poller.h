@@ -1,5 +1,6 @@
-/* The device's own thread. It polls the doorbell pages while posts come thick and fast, and retries
- * work that is waiting. With neither to do, it sleeps until a store traps.
+/*
+ * The device's own thread. It polls the doorbell pages while posts keep coming, and retries work
+ * that is waiting. With neither to do, it sleeps until a store traps.
  */
 #ifndef SOFTNIC_POLLER_H
 #define SOFTNIC_POLLER_H
@@ -8,13 +9,13 @@
 
 struct uar;
 
-/* For each new queue pair, whose first posts will be trapped. */
+/* Call it for each new queue pair, whose first posts will be trapped. */
 bool poller_start(void);
 
-/* Tells it of a page that has just been mapped. */
+/* Tells the poller of a page that has just been mapped. */
 void poller_adopt(struct uar *uar);
 
-/* Tells it of a trapped store. */
+/* Tells the poller of a trapped store. */
 void poller_note_store(void);
 
 /* From now on no store traps. */

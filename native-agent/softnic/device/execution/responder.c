@@ -233,7 +233,10 @@ static struct span target_of(const struct packet *packet)
     return (struct span){packet->address, packet->rkey, packet->length};
 }
 
-/* The device's thread can be woken only for a requester in this process. */
+/*
+ * How late the late-data fault makes a write. It applies only within one process, since only there
+ * can the device's thread be woken to finish it.
+ */
 static uint64_t lateness_us(const struct qp *qp, const struct packet *packet)
 {
     bool can_wait = packet->operation == OP_WRITE && !packet->has_immediate &&

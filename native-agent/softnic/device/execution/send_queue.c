@@ -142,7 +142,10 @@ static bool carry_out(struct qp *qp, struct work *work)
     }
 }
 
-/* Whether the WQE at a position has to wait for an earlier one. It hurries those that it needs. */
+/*
+ * Whether the WQE at a position has to wait for an earlier one. Any held WQE that it waits for is
+ * released.
+ */
 static bool waits_for_earlier(const struct send_queue *sq, unsigned position)
 {
     const struct work *work = work_at(sq, position);

@@ -24,7 +24,7 @@ struct uar {
 
 size_t uar_bytes(void);
 
-/* Maps the page for the program, shut. Returns NULL if it cannot. */
+/* Maps the page for the program, protected so that its stores trap. Returns NULL if it cannot. */
 void *uar_add_view(struct uar *uar);
 
 /* Whether an address lies in the program's mapping of a page. It takes no lock. */

@@ -1,4 +1,7 @@
-/* The system calls on the device's descriptor, and the two that would give the real host away. */
+/*
+ * Intercepts the system calls on the device's descriptor, and two others that would reveal the real
+ * host.
+ */
 #include "kernel/hooks.h"
 
 #include "kernel/trap.h"
@@ -79,8 +82,10 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
     return error == 0 ? 0 : fail_with(error);
 }
 
-/* UCX finds mmap and munmap with dlsym, and overwrites their first instructions. Exported under a
- * version that is not the default, ours are what libmlx5 is bound to, yet dlsym finds libc's. */
+/*
+ * UCX finds mmap and munmap with dlsym, and overwrites their first instructions. Ours are exported
+ * under a version that is not the default, so libmlx5 binds to ours while dlsym finds libc's.
+ */
 __asm__(".symver hooked_mmap, mmap@" GLIBC_BASE_VERSION "\n"
         ".symver hooked_munmap, munmap@" GLIBC_BASE_VERSION);
 EXPORT __typeof__(mmap) hooked_mmap;

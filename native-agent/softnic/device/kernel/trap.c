@@ -1,5 +1,7 @@
-/* A store to a shut page raises SIGSEGV. An ST64B raises SIGILL on a CPU that lacks it, and SIGBUS
- * on one that has it, because the page is ordinary memory. Any other fault goes to the program.
+/*
+ * A store to a write-protected doorbell page raises SIGSEGV. An ST64B raises SIGILL on a CPU that
+ * lacks it, and SIGBUS on one that has it, because the page is ordinary memory. Any other fault
+ * goes to the program.
  */
 #include "kernel/trap.h"
 
@@ -14,7 +16,7 @@
 
 static const int trapped[] = {SIGSEGV, SIGBUS, SIGILL};
 
-/* What the program believes is installed. */
+/* The handlers that the program installed, and that sigaction reports back to it. */
 static struct sigaction programs_action[NSIG];
 static atomic_bool installed;
 

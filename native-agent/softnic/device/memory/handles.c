@@ -17,7 +17,7 @@ static struct object *_Atomic descriptors[MAX_DESCRIPTORS];
 static int descriptors_end;
 static uint64_t pinned_bytes;
 
-/* Handles go round, so that a stale one stays invalid for as long as possible. */
+/* Handles are reused in rotation, so that a stale one stays invalid for as long as possible. */
 static uint32_t find_free_handle(void)
 {
     for (uint32_t tries = 0; tries < MAX_OBJECTS; tries++) {

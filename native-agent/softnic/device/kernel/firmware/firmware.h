@@ -4,7 +4,10 @@
 
 #include "kernel/firmware/mailbox.h"
 
-/* The kernel has a method for each of these, and lets a command through only by its own. */
+/*
+ * The kernel has one ioctl method for each of these, and accepts a command only through the right
+ * one.
+ */
 enum purpose {
     PURPOSE_GENERAL,
     PURPOSE_CREATE,

@@ -69,7 +69,9 @@ struct place {
 void *require_place(struct mailbox *mailbox, struct place place);
 const _Atomic uint32_t *require_record(struct mailbox *mailbox, uint32_t umem, uint64_t offset);
 
-/* Makes a new object, or NULL for want of memory, the command's result. It keeps its umems. */
+/*
+ * Makes `object` the command's result, and keeps its umems in use. NULL means that memory ran out.
+ */
 bool created(struct mailbox *mailbox, void *object, uint32_t ring_umem, uint32_t record_umem);
 
 /* The commands. */

@@ -34,7 +34,7 @@ public record NodeFiles(List<ConfFile> before, @Nullable ConfFile published, Lis
                 .toList();
     }
 
-    /** With {@code file} in the published one's place. */
+    /** A copy in which {@code file} replaces the published file. */
     public NodeFiles with(ConfFile file) {
         return new NodeFiles(before, file, after);
     }
@@ -44,7 +44,7 @@ public record NodeFiles(List<ConfFile> before, @Nullable ConfFile published, Lis
         return UcxConfig.of(ucx.dialect(), ucx.host(), all(), Map.of());
     }
 
-    /** What it would read with the managed block replaced by one for {@code settings}. */
+    /** What such a job would read if the managed block held {@code settings}. */
     public UcxConfig publishing(Settings settings, UcxInstallation ucx) {
         UcxVersion version = ucx.dialect().version();
         List<Assignment> assignments = new ArrayList<>();
@@ -57,14 +57,14 @@ public record NodeFiles(List<ConfFile> before, @Nullable ConfFile published, Lis
         return new UcxConfig(ucx.dialect(), assignments);
     }
 
-    /** The value that the site's own lines give each name, whatever the managed block then makes of it. */
+    /** The value that the site's own lines give each name, even where the managed block overrides it. */
     public Map<String, String> siteKeys(UcxInstallation ucx) {
         Map<String, String> values = new TreeMap<>();
         publishing(Settings.NONE, ucx).assignments().forEach(line -> values.put(line.name(), line.value()));
         return values;
     }
 
-    /** With the line numbers that they have now, since taking the block out moves the lines after it. */
+    /** The file's assignments outside the managed block, with their line numbers in the whole file. */
     private static List<Assignment> outsideTheBlock(ConfFile file, UcxVersion version, Host host) {
         Map<List<String>, Assignment> onDisk = new HashMap<>();
         file.assignments(version, host).forEach(each -> onDisk.put(List.of(each.name(), each.value()), each));

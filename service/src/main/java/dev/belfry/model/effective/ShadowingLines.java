@@ -33,7 +33,7 @@ public final class ShadowingLines {
             for (Key key : Key.values()) {
                 Optional<LowerCaseEnum> wanted =
                         settings.deciding(transport, key).flatMap(settings::get);
-                // rc_gda's modes are fixed, so nothing is lost where another value wins.
+                // rc_gda ignores the modes, so it does not matter which value wins there.
                 if (wanted.isEmpty()
                         || transport == Transport.RC_GDA
                         || !config.dialect().version().has(transport)) {

@@ -51,11 +51,12 @@ public final class KeyTable {
     }
 
     /**
-     * An installed UCX, which outranks its release's table. That table adds only the modules that did not load here,
-     * such as CUDA's on a node with no GPU.
+     * The keys of an installed UCX, as it lists them. The table of its release adds only the keys of modules that did
+     * not load here, such as CUDA's on a node with no GPU.
      *
      * @param listing what its {@code ucx_info -fa} printed
-     * @param assigned the names that had a value when it did, for which it did not print the default
+     * @param assigned the names that a file or the environment set, for which the listing shows that value and not the
+     *     default
      */
     public static KeyTable ofInstalled(int minor, String listing, Set<String> assigned) {
         return new KeyTable(minor, () -> {
@@ -68,7 +69,7 @@ public final class KeyTable {
             }
             Set<String> listed = keys.stream().map(UcxKey::name).collect(Collectors.toSet());
             Set<String> modules = listed.stream().map(KeyTable::module).collect(Collectors.toSet());
-            // A bad value in the site's files hides every key of the table that holds it.
+            // If a site's file has a bad value, ucx_info leaves out all the keys of that component.
             boolean hidden = listing.contains("UCX  ERROR") || !listed.contains("UCX_TLS");
             release.keys().stream()
                     .filter(key -> !listed.contains(key.name()) && (hidden || !modules.contains(module(key.name()))))
@@ -139,7 +140,7 @@ public final class KeyTable {
                 .toList();
     }
 
-    /** Empty if it is not known, or if the keys that the name sets have different defaults. */
+    /** A name's default. Empty if it is not known, or if the keys that the name sets have different defaults. */
     public Optional<String> byDefault(String name) {
         List<Optional<String>> defaults = readers(name).stream()
                 .map(key -> Optional.ofNullable(key.byDefault()))

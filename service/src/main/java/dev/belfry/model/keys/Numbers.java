@@ -37,19 +37,22 @@ final class Numbers {
 
     /** A whole number at the start of a text, and what follows it. */
     private record Whole(BigInteger value, String rest) {
-        /** As strtoul has it: too large is the largest, and negative wraps round. */
+        /**
+         * The value as strtoul returns it: a number that is too large becomes the maximum, and a negative one wraps
+         * round.
+         */
         long unsigned() {
             return value.abs().bitLength() > Long.SIZE ? INF : value.longValue();
         }
 
-        /** As strtol has it. */
+        /** The value as strtol returns it. */
         long signed() {
             return value.bitLength() < Long.SIZE
                     ? value.longValue()
                     : value.signum() < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
         }
 
-        /** UCX's own defaults write -1 for "no limit", so that is no misreading. */
+        /** Whether the number fits a field of this width. -1 does, since UCX's own defaults use it for "no limit". */
         boolean fits(int bits) {
             return value.signum() < 0 ? value.equals(BigInteger.valueOf(INF)) : value.bitLength() <= bits;
         }
@@ -195,7 +198,7 @@ final class Numbers {
                 Double.parseDouble(number.group(1) + java), text.substring(number.end()), number.group(8) == null);
     }
 
-    /** As printf rounds, which is from the exact binary value. */
+    /** Formats a number as printf does, which rounds the exact binary value. */
     private static String fixed(double value, int decimals) {
         String sign = Math.copySign(1, value) < 0 ? "-" : "";
         if (!Double.isFinite(value)) {

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 public record Reading(Outcome outcome, String readAs) {
     static final Reading REJECTED = new Reading(Outcome.REJECTED, "");
 
-    /** Arm's counters run as slowly as 10 MHz. */
+    /** The longest clock tick to allow for. Arm's counters run as slowly as 10 MHz. */
     private static final double TICK_US_MAX = 0.11;
 
     private static final Pattern MICROSECONDS = Pattern.compile("((?:\\w+:)?)(\\d+\\.\\d\\d)us");
@@ -34,7 +34,7 @@ public record Reading(Outcome outcome, String readAs) {
         return new Reading(asMeant ? Outcome.AS_MEANT : Outcome.MISREAD, readAs);
     }
 
-    /** A list is as bad as its worst item. */
+    /** The reading of a list, whose outcome is that of its worst item. */
     static Reading join(List<Reading> items, String separator) {
         if (items.stream().anyMatch(Reading::rejected)) {
             return REJECTED;

@@ -18,7 +18,10 @@ final class Releases {
     static final int OLDEST = 12;
     static final int NEWEST = 22;
 
-    /** No build of it can be had to record, so it is taken to have the keys of the releases on both sides. */
+    /**
+     * UCX 1.21 is not in the table, since no build of it is available. It is taken to have the keys of both 1.20 and
+     * 1.22.
+     */
     static final int UNRECORDED = 21;
 
     private static final List<Row> ROWS = load();

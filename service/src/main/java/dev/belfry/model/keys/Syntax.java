@@ -68,7 +68,7 @@ public record Syntax(
         }
     }
 
-    /** From the syntax line of {@code ucx_info -f}. */
+    /** Parses the syntax line of {@code ucx_info -f}. */
     static Syntax listed(String text) {
         Kind kind = Stream.of(Kind.values())
                 .filter(each -> text.matches(each.inListing))
@@ -86,7 +86,7 @@ public record Syntax(
         return new Syntax(kind, words, item);
     }
 
-    /** From {@link #notation}. */
+    /** Parses what {@link #notation} writes. */
     static Syntax noted(String notation) {
         String[] outerAndItem = notation.split(" ", 2);
         String[] kindAndWords = outerAndItem[0].split(":", 2);
@@ -103,7 +103,7 @@ public record Syntax(
                 + (item == null ? "" : " " + item.notation());
     }
 
-    /** For a sentence such as "It takes ...". */
+    /** The syntax in words, to complete a sentence such as "It takes ...". */
     public String describe() {
         return kind.description.replace("%s", String.join(", ", words)) + (item == null ? "" : " " + item.describe());
     }

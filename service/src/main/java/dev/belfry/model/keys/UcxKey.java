@@ -26,7 +26,10 @@ public record UcxKey(
         return Stream.concat(Stream.of(name), inherits.stream()).toList();
     }
 
-    /** UCX prints each of these as a type that is wider than its field, and so with a part of the next field. */
+    /**
+     * Whether ucx_info prints this key's value correctly. It prints a few as a type that is wider than their field, and
+     * so includes part of the next field.
+     */
     public boolean isPrintedFaithfully() {
         return !name.equals("UCX_TCP_SYN_CNT") && !name.equals("UCX_DYNAMIC_TL_PROGRESS_FACTOR");
     }

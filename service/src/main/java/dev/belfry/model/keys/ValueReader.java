@@ -72,7 +72,7 @@ record ValueReader(int minor) {
         return wordOr(text, words, () -> Reading.REJECTED);
     }
 
-    /** The words have the largest values, so -1 is the first of them. */
+    /** UCX stores the named choices as the largest unsigned values, so -1 reads as the first of them. */
     private static String uintChoice(int value, List<String> words) {
         return value < 0 && ~value < words.size() ? words.get(~value) : Integer.toUnsignedString(value);
     }

@@ -47,7 +47,10 @@ final class DockerfileVariables {
         return mentions.list();
     }
 
-    /** Either NAME=value pairs, or one name and then its value up to the end of the line. Gives what is neither. */
+    /**
+     * Either NAME=value pairs, or one name and then its value up to the end of the line. Returns a finding if it is
+     * neither.
+     */
     private static Optional<Finding> env(String arguments, int offset, Mentions mentions) {
         List<MatchResult> words = WORD.matcher(arguments)
                 .results()

@@ -80,7 +80,7 @@ final class ShellWords {
     /** Whether this line has quoting that is not followed here: {@code $'...'}, or quotes inside {@code "$(...)"}. */
     private boolean nestedQuotes;
 
-    /** In these two, {@code <<} is a shift. */
+    /** Inside arithmetic of either kind, {@code <<} is a shift and starts no here-document. */
     private boolean inArithmetic;
 
     private boolean inSubscript;
@@ -206,7 +206,7 @@ final class ShellWords {
         word.append(takeUpTo(end));
     }
 
-    /** This is information, because the script may well be valid. */
+    /** Notes that the quoting could not be followed. That is only an info, because the script may well be valid. */
     private void loseTrack(String opener) {
         if (!lineByLine) {
             String cause = nestedQuotes ? "This line has nested quotes" : opener + " that opens here " + NEVER_CLOSES;

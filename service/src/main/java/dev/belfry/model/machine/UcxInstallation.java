@@ -50,7 +50,7 @@ public record UcxInstallation(
         this(path, version, accepted, files, host, error, null);
     }
 
-    /** One whose files and host are not known. */
+    /** An installation whose files and host are not known. */
     public UcxInstallation(
             @Nullable String path,
             @Nullable String version,
@@ -59,7 +59,7 @@ public record UcxInstallation(
         this(path, version, accepted, List.of(), Host.UNKNOWN, error);
     }
 
-    /** A release as it was published. */
+    /** A stock build of this release. */
     public static UcxInstallation release(UcxVersion version) {
         return new UcxInstallation(null, version.toString(), acceptedBy(version), null);
     }

@@ -18,7 +18,7 @@ public enum SettingsFormat implements LowerCaseEnum {
     YAML,
     JSON;
 
-    /** A header of our own ends any section before it that a filter has switched off. */
+    /** The block starts a section of its own, so that a filter in the site's section above it cannot switch it off. */
     public static final String SECTION_HEADER = "[Belfry managed settings]";
 
     /** Text that no shell acts on in an assignment. */

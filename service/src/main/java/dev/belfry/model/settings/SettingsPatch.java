@@ -68,7 +68,10 @@ public final class SettingsPatch {
         }
     }
 
-    /** As whole settings. Some keys take an empty value, so one with nothing after it is not dropped without a word. */
+    /**
+     * Reads the patch as whole settings. A key with nothing after it is reported and not dropped, since some UCX keys
+     * do take an empty value.
+     */
     public Settings whole() {
         Refusal.onError(unsetAt.stream()
                 .limit(FINDINGS_MAX)

@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What should be the same on every node of a fleet, as text by name. */
 public final class Facts {
-    /** The one fact of a node that the survey could not ask. */
+    /** The only fact that a node has if the survey could not reach it. */
     static final String STATUS = "status";
 
     static final String VERDICT = "verdict";

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code fnmatch} with {@code FNM_CASEFOLD}, in at most the pattern's length times the text's. */
+/** {@code fnmatch} with {@code FNM_CASEFOLD}, in time proportional to the pattern's length times the text's. */
 public final class Glob {
     private static final Map<String, Pattern> CLASSES = Stream.of(
                     "Alnum", "Alpha", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper",

@@ -24,12 +24,18 @@ public final class ManagedBlock {
     /** Remembers that the file had no final newline, so that taking the block out restores it exactly. */
     private static final String ADDED_NEWLINE = " The line above had no newline.";
 
-    /** On the first line, which earlier releases take for a marker whatever follows its colon. */
+    /**
+     * The revision's number, on the block's first line. Earlier releases ignore what follows that line's colon, so they
+     * still find the block.
+     */
     private static final Pattern REVISION = Pattern.compile(" Revision (\\d{1,15})\\.");
 
     private static final Pattern OWN_LINE = Pattern.compile("UCX_\\w+_" + Key.PATTERN + "=\\w+");
 
-    /** Says how many lines of the ucx map follow, since with END deleted they look like any that a site appends. */
+    /**
+     * A comment that counts the lines of the ucx map. If someone deletes the END marker, this is the only way to tell
+     * them from lines that the site appended.
+     */
     private static final Pattern OTHER_KEYS = Pattern.compile("# Other keys: (\\d{1,3})");
 
     private static final Pattern FILTER = Pattern.compile("(?m)^(?:CPU vendor|CPU model|Product name)\\s*[=:]");
@@ -111,7 +117,8 @@ public final class ManagedBlock {
             if (end == lines.size() && lines.get(at).contains(ADDED_NEWLINE) && !kept.isEmpty()) {
                 kept.setLength(kept.length() - 1);
             } else if (keyComesNext(lines, end) && FILTER.matcher(kept).find()) {
-                // Keys that someone appended after the block must not slide under the filtered section before it.
+                // Keys that someone appended after the block need a header of their own. Otherwise they would join the
+                // site's section above, and its filter could switch them off.
                 kept.append("[Added after Belfry's block]\n");
             }
             at = end;
@@ -146,7 +153,10 @@ public final class ManagedBlock {
         return others.matches() ? endOfOtherKeys(lines, at + 1, Integer.parseInt(others.group(1))) : at;
     }
 
-    /** Belfry writes them in the order of their names, so a line that is out of order is the site's. */
+    /**
+     * The line after the ucx map's keys. Belfry writes those in alphabetical order, so a line that is out of order is
+     * the site's.
+     */
     private static int endOfOtherKeys(List<String> lines, int start, int count) {
         String previous = "";
         int at = start;

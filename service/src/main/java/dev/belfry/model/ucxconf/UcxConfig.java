@@ -105,7 +105,10 @@ public final class UcxConfig {
         return dialect.keys().names(dialect.keys().current(key)).stream().flatMap(this::all);
     }
 
-    /** As for a key. A broad name, which several keys inherit, has only its own assignments and those of broader names. */
+    /**
+     * Every assignment that bears on a name, strongest first. For a broad name, which several keys inherit, those are
+     * its own and those of still broader names.
+     */
     public Stream<Assignment> candidates(String name) {
         return dialect.keys().find(name).stream()
                 .flatMap(key -> key.name().equals(name)
