@@ -2,6 +2,7 @@ package dev.belfry.health.metrics;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.belfry.node.platform.FailingFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,16 +22,18 @@ final class DeviceReader implements AutoCloseable {
     private static final int READS_BETWEEN_OPENS = 64;
 
     private final File device;
+    private final FailingFiles failing;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(64);
     private final Map<PortFiles.Source, FileChannel> open = new LinkedHashMap<>();
     private final Map<File, Long> directories = new HashMap<>();
     private int readsLeft;
 
-    DeviceReader(File device) {
+    DeviceReader(File device, FailingFiles failing) {
+        this.failing = failing;
         this.device = device;
     }
 
-    /** A file that is missing, fails or holds no number gives no value. */
+    /** A file that is missing, fails or holds no number gives no value. A port's state and rate are always tried. */
     List<PortFiles.Value> read() {
         if (--readsLeft < 0
                 || directories.entrySet().stream()
@@ -39,7 +42,14 @@ final class DeviceReader implements AutoCloseable {
         }
         List<PortFiles.Value> values = new ArrayList<>(open.size());
         open.forEach((source, channel) -> {
+            boolean counter = source.family().counter;
+            if (counter && failing.resting(source.file())) {
+                return;
+            }
             double value = source.parser().applyAsDouble(text(channel));
+            if (counter) {
+                failing.read(source.file(), !Double.isNaN(value));
+            }
             if (!Double.isNaN(value)) {
                 values.add(new PortFiles.Value(source, value));
             }

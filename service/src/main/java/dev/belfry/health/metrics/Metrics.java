@@ -1,11 +1,9 @@
 package dev.belfry.health.metrics;
 
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,13 +12,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /**
- * A group of metrics. Most have series that come and go, such as a finding that clears or a counter that cannot be
- * read. So each has a source that lists its series as they are, and {@link #refresh} adds and removes meters to match.
+ * Metrics whose series come and go, such as a finding that clears or a counter that cannot be read. Each has a source
+ * that lists its series as they are, and {@link #refresh} hands them to a {@link MultiGauge} or {@link MultiCounter}.
  */
 abstract class Metrics implements MeterBinder {
-    /** Stands for every registry that this is bound to. */
-    final CompositeMeterRegistry registry = new CompositeMeterRegistry();
-
+    private final List<MeterBinder> declared = new ArrayList<>();
     private final List<Runnable> updates = new ArrayList<>();
 
     /** The series of one metric. Adding to a series twice sums the values. */
@@ -39,41 +35,24 @@ abstract class Metrics implements MeterBinder {
     }
 
     @Override
-    public void bindTo(MeterRegistry another) {
-        registry.add(another);
+    public synchronized void bindTo(MeterRegistry registry) {
+        declared.forEach(metric -> metric.bindTo(registry));
     }
 
     /** Prometheus shows a gauge whose name ends in {@code .info} as an info metric. */
     void gauge(String name, String description, Consumer<Rows> source) {
-        MultiGauge gauge = MultiGauge.builder(name).description(description).register(registry);
-        follow(source, values -> {
-            List<MultiGauge.Row<?>> rows = new ArrayList<>();
-            values.forEach((tags, value) -> rows.add(MultiGauge.Row.of(tags, value)));
-            gauge.register(rows, true);
+        declared.add(registry -> {
+            MultiGauge gauge = MultiGauge.builder(name).description(description).register(registry);
+            follow(source, values -> {
+                List<MultiGauge.Row<?>> rows = new ArrayList<>();
+                values.forEach((tags, value) -> rows.add(MultiGauge.Row.of(tags, value)));
+                gauge.register(rows, true);
+            });
         });
     }
 
-    /** Micrometer has no counterpart of {@code MultiGauge} for counters. */
     void counter(String name, String description, Consumer<Rows> source) {
-        record Series(FunctionCounter meter, AtomicReference<Double> total) {}
-        Map<Tags, Series> registered = new HashMap<>();
-        follow(source, values -> {
-            registered.forEach((tags, series) -> {
-                if (!values.containsKey(tags)) {
-                    registry.remove(series.meter());
-                }
-            });
-            registered.keySet().retainAll(values.keySet());
-            values.forEach((tags, value) -> registered
-                    .computeIfAbsent(tags, absent -> {
-                        AtomicReference<Double> total = new AtomicReference<>(value);
-                        var counter = FunctionCounter.builder(name, total, AtomicReference::get);
-                        return new Series(
-                                counter.description(description).tags(tags).register(registry), total);
-                    })
-                    .total()
-                    .set(value));
-        });
+        declared.add(registry -> follow(source, new MultiCounter(name, description, registry)::register));
     }
 
     synchronized void refresh() {

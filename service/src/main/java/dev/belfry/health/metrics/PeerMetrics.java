@@ -1,46 +1,55 @@
 package dev.belfry.health.metrics;
 
 import dev.belfry.model.machine.Device;
+import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.runs.peer.OfferRequest;
 import dev.belfry.runs.peer.PeerPair;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Meter.MeterProvider;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** How this node's rails have fared against those of other nodes. */
 @Component
-class PeerMetrics extends Metrics {
-    private final Map<Tags, Double> totals = new ConcurrentHashMap<>();
+class PeerMetrics {
+    private final MeterProvider<Counter> pairs;
     private final Platform platform;
 
-    PeerMetrics(Platform platform) {
+    PeerMetrics(MeterRegistry registry, Platform platform) {
         this.platform = platform;
-        counter("belfry.peer.pairs", "Pairs of a rail here and one of another node, by outcome", this::pairs);
+        pairs = Counter.builder("belfry.peer.pairs")
+                .description("Pairs of a rail here and one of another node, by outcome")
+                .withRegistry(registry);
     }
 
     @EventListener
     void record(PeerPair pair) {
-        totals.merge(tags(pair.device(), pair.transport(), pair.outcome(), pair.simulated()), 1.0, Double::sum);
+        pairs(pair.device(), pair.transport(), pair.outcome(), pair.simulated()).increment();
     }
 
-    /** Failures start at 0, so that {@code increase} sees the first. */
-    private void pairs(Rows rows) {
-        platform.lastRead().ifPresent(node -> {
-            for (Device device : node.devices()) {
-                OfferRequest.TRANSPORTS.forEach(
-                        transport -> rows.add(tags(device.name(), transport, Outcome.FAILED, node.simulated()), 0));
-            }
-        });
-        totals.forEach(rows::add);
+    /** The node may have been read before anything listened. */
+    @EventListener(ApplicationStartedEvent.class)
+    void start() {
+        platform.lastRead().ifPresent(this::startAtZero);
     }
 
-    private static Tags tags(String device, Transport transport, Outcome outcome, boolean simulated) {
-        return Tags.of("device", device, "transport", transport.word())
-                .and("outcome", outcome.word(), "simulated", Boolean.toString(simulated));
+    /** Each card's failures start at 0, so that {@code increase} sees the first. */
+    @EventListener
+    void startAtZero(Node node) {
+        for (Device device : node.devices()) {
+            OfferRequest.TRANSPORTS.forEach(
+                    transport -> pairs(device.name(), transport, Outcome.FAILED, node.simulated()));
+        }
+    }
+
+    private Counter pairs(String device, Transport transport, Outcome outcome, boolean simulated) {
+        return pairs.withTags(Tags.of("device", device, "transport", transport.word())
+                .and("outcome", outcome.word(), "simulated", Boolean.toString(simulated)));
     }
 }

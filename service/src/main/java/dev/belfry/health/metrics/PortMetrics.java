@@ -1,6 +1,7 @@
 package dev.belfry.health.metrics;
 
 import dev.belfry.node.platform.DeviceSelection;
+import dev.belfry.node.platform.FailingFiles;
 import dev.belfry.node.platform.Sysfs;
 import dev.belfry.store.state.Simulation;
 import dev.belfry.store.state.StateDirectory;
@@ -9,39 +10,43 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.context.event.ApplicationStartedEvent;
-import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * The ports' counters. Reading one is a firmware command, which can hang, so they are read in the background and a
- * scrape takes the last values. A device that hangs loses its own samples and no other's.
+ * The ports' counters. Reading one is a firmware command, so only a scrape has them read. A command can hang, so
+ * another thread reads them, and a device that hangs loses its own samples and no other's.
  */
 @Component
 class PortMetrics extends Metrics implements AutoCloseable {
-    private static final int STALE_AFTER_INTERVALS = 3;
+    /** How long a scrape waits for fresh values before it takes the last ones. */
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     private final File devices;
     private final DeviceSelection selection;
+    private final FailingFiles failing;
     private final Duration interval;
     private final Map<String, Reading> readings = new ConcurrentHashMap<>();
     /** A sweep takes a reader out while it reads, so later sweeps skip a device on which it is stuck. */
     private final Map<String, AtomicReference<@Nullable DeviceReader>> idle = new ConcurrentHashMap<>();
 
-    private final ScheduledExecutorService timer;
     /** Grows by one thread for each device that hangs. */
     private final ExecutorService readers;
 
-    private record Reading(long atNs, List<PortFiles.Value> values) {}
+    private long sweeps;
+    private long sweptNs;
+    /** What the meters show, so that a scrape that finds the same readings does no work. */
+    private List<Reading> shown = List.of();
+
+    private record Reading(long sweep, List<PortFiles.Value> values) {}
 
     @Autowired
     PortMetrics(
@@ -49,17 +54,18 @@ class PortMetrics extends Metrics implements AutoCloseable {
             Simulation simulation,
             StateDirectory state,
             DeviceSelection selection,
+            FailingFiles failing,
             PortProperties properties) {
-        this(sysfs.rdmaRoot(simulation, state), selection, properties.interval());
+        this(sysfs.rdmaRoot(simulation, state), selection, failing, properties.interval());
     }
 
-    PortMetrics(Path sysfsRoot, DeviceSelection selection, Duration interval) {
+    PortMetrics(Path sysfsRoot, DeviceSelection selection, FailingFiles failing, Duration interval) {
         this.devices = sysfsRoot.resolve("class/infiniband").toFile();
         this.selection = selection;
+        this.failing = failing;
         this.interval = interval;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("ports-");
         threads.setDaemon(true);
-        timer = Executors.newSingleThreadScheduledExecutor(threads);
         readers = Executors.newCachedThreadPool(threads);
         for (PortFamily family : PortFamily.values()) {
             if (family.counter) {
@@ -70,16 +76,26 @@ class PortMetrics extends Metrics implements AutoCloseable {
         }
     }
 
-    /** Waits for the service to start, because the software NIC's sysfs tree is made when the agent starts. */
-    @EventListener(ApplicationStartedEvent.class)
-    void start() {
-        if (!interval.isZero()) {
-            var unused = timer.scheduleAtFixedRate(
-                    () -> readers.execute(this::sweep), 0, interval.toNanos(), TimeUnit.NANOSECONDS);
+    @Override
+    synchronized void refresh() {
+        if (!interval.isZero() && (sweeps == 0 || System.nanoTime() - sweptNs >= interval.toNanos())) {
+            long number = ++sweeps;
+            sweptNs = System.nanoTime();
+            CompletableFuture.runAsync(() -> sweep(number), readers)
+                    .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        }
+        // A device that is only slow has the values of the sweep before. One that has missed two has hung.
+        List<Reading> current = readings.values().stream()
+                .filter(reading -> reading.sweep() >= sweeps - 1)
+                .toList();
+        if (!current.equals(shown)) {
+            shown = current;
+            super.refresh();
         }
     }
 
-    private void sweep() {
+    private void sweep(long number) {
         List<File> present = PortFiles.entries(devices).stream()
                 .filter(device -> selection.selects(device.getName()) && PortFiles.isMlx5(device))
                 .toList();
@@ -88,11 +104,11 @@ class PortMetrics extends Metrics implements AutoCloseable {
         idle.keySet().stream().filter(name -> !names.contains(name)).forEach(this::forget);
         for (File device : present) {
             String name = device.getName();
-            var place = idle.computeIfAbsent(name, absent -> new AtomicReference<>(new DeviceReader(device)));
+            var place = idle.computeIfAbsent(name, absent -> new AtomicReference<>(new DeviceReader(device, failing)));
             DeviceReader reader = place.getAndSet(null);
             if (reader != null) {
                 try {
-                    readings.put(name, new Reading(System.nanoTime(), reader.read()));
+                    readings.put(name, new Reading(number, reader.read()));
                 } finally {
                     place.set(reader);
                 }
@@ -113,9 +129,7 @@ class PortMetrics extends Metrics implements AutoCloseable {
     }
 
     private void add(Rows rows, PortFamily family) {
-        long oldestNs = System.nanoTime() - STALE_AFTER_INTERVALS * interval.toNanos();
-        readings.values().stream()
-                .filter(reading -> reading.atNs() - oldestNs > 0)
+        shown.stream()
                 .flatMap(reading -> reading.values().stream())
                 .filter(value -> value.source().family() == family)
                 .forEach(value -> rows.add(value.source().tags(), value.value()));
@@ -123,7 +137,6 @@ class PortMetrics extends Metrics implements AutoCloseable {
 
     @Override
     public void close() {
-        timer.shutdownNow();
         readers.shutdownNow();
         idle.keySet().forEach(this::forget);
     }

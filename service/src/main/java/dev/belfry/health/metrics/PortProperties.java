@@ -9,7 +9,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * The {@code belfry.ports} properties.
  *
- * @param interval how often the ports' counters are read; 0 leaves them to another exporter
+ * @param interval the least time between two reads of the ports' counters, which only a scrape starts; 0 leaves them to another exporter
  */
 @ConfigurationProperties("belfry.ports")
 record PortProperties(@DefaultValue("4500ms") Duration interval) {

@@ -4,31 +4,33 @@ import dev.belfry.model.machine.Latency;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.runs.probe.Probe;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** The agent's own traffic, named {@code belfry_probe_} so that nobody takes it for jobs'. */
 @Component
-class ProbeMetrics extends Metrics {
+class ProbeMetrics {
     /** Every series has the same bounds, so that they can be summed: the agent's powers of two from 512 ns to 17 ms. */
     private static final Duration[] BOUNDS = IntStream.rangeClosed(9, 24)
             .mapToObj(bit -> Duration.ofNanos(1L << bit))
             .toArray(Duration[]::new);
 
-    private final Map<Tags, Double> lastRates = new ConcurrentHashMap<>();
+    private final MeterRegistry registry;
+    /** What each gauge of the message rate reads. */
+    private final Map<Tags, AtomicReference<Double>> rates = new ConcurrentHashMap<>();
 
-    ProbeMetrics() {
-        gauge(
-                "belfry.probe.messages.per.second",
-                "Message rate of the last probe that passed",
-                rows -> lastRates.forEach(rows::add));
+    ProbeMetrics(MeterRegistry registry) {
+        this.registry = registry;
     }
 
     @EventListener
@@ -50,9 +52,19 @@ class ProbeMetrics extends Metrics {
         if (probe.latency() != null) {
             time(tags, probe.latency());
         }
-        if (probe.passed() && probe.messagesPerSecond() != null) {
-            lastRates.put(tags, probe.messagesPerSecond());
+        Double rate = probe.messagesPerSecond();
+        if (probe.passed() && rate != null) {
+            rates.computeIfAbsent(tags, absent -> rate(tags, rate)).set(rate);
         }
+    }
+
+    private AtomicReference<Double> rate(Tags tags, double first) {
+        AtomicReference<Double> rate = new AtomicReference<>(first);
+        Gauge.builder("belfry.probe.messages.per.second", rate::get)
+                .description("Message rate of the last probe that passed")
+                .tags(tags)
+                .register(registry);
+        return rate;
     }
 
     private void count(String name, String description, Tags tags, long amount) {

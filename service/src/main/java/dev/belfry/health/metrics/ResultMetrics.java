@@ -7,8 +7,8 @@ import dev.belfry.model.machine.Outcome;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.alltoall.AllToAll;
 import dev.belfry.runs.atomics.Atomics;
-import dev.belfry.runs.tuning.Candidate;
 import dev.belfry.runs.tuning.Combining;
+import dev.belfry.runs.tuning.Contender;
 import dev.belfry.runs.tuning.Tuning;
 import io.micrometer.core.instrument.Tags;
 import java.util.List;
@@ -115,7 +115,7 @@ class ResultMetrics extends Metrics {
             return;
         }
         for (Tuning.Comparison comparison : result.transports()) {
-            for (Candidate candidate : comparison.candidates()) {
+            for (Contender candidate : comparison.candidates()) {
                 Tags tags = tags(requireNonNull(result.device()), result.simulated())
                         .and("transport", comparison.transport().word())
                         .and("mmio_mode", candidate.mmioMode().word())

@@ -6,6 +6,7 @@ import dev.belfry.common.input.TypedText;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
 import dev.belfry.health.doctor.Doctor;
+import dev.belfry.health.metrics.Meters;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.http.security.Tokens;
 import dev.belfry.node.platform.Platform;
@@ -56,6 +57,7 @@ class SupportBundle {
             Verdicts verdicts,
             PublishedFiles files,
             ObjectProvider<PrometheusMeterRegistry> metrics,
+            Meters meters,
             Environment environment,
             RecentLog log,
             Tokens tokens) {
@@ -75,7 +77,10 @@ class SupportBundle {
         parts.put("ucx.conf", () -> published(files.conf()));
         parts.put("ucx.env", () -> published(files.env()));
         parts.put("properties.json", () -> properties(environment));
-        parts.put("metrics.txt", () -> metrics.getObject().scrape());
+        parts.put("metrics.txt", () -> {
+            meters.refresh();
+            return metrics.getObject().scrape();
+        });
         parts.put("log.txt", log::text);
     }
 

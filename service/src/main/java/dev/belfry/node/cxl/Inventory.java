@@ -60,7 +60,7 @@ public record Inventory(
 
     private static Stream<Bridge> bridge(PciFunction function) {
         return Stream.ofNullable(function.capabilities())
-                .filter(Capabilities::port)
+                .filter(PcieCapabilities::port)
                 .map(found -> new Bridge(
                         function.address(), function.ids(), found.link(), Errors.read(function.directory())));
     }

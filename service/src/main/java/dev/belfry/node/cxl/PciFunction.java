@@ -22,7 +22,7 @@ record PciFunction(
         Attributes directory,
         @Nullable String ids,
         @Nullable Integer classCode,
-        @Nullable Capabilities capabilities,
+        @Nullable PcieCapabilities capabilities,
         List<String> faults) {
     private static final int CLASS_CODE = 0x08;
     private static final int CXL_MEMORY_CLASS = 0x0502;
@@ -34,19 +34,19 @@ record PciFunction(
         }
         try (FileChannel file = FileChannel.open(config, StandardOpenOption.READ)) {
             ConfigSpace space = ConfigSpace.of(file);
-            space.block(0, Capabilities.HEADER_BYTES);
+            space.block(0, PcieCapabilities.HEADER_BYTES);
             if (space.u16(0) == 0xffff && !Files.exists(directory.directory().resolve("physfn"))) {
                 return unread(directory, List.of("it does not answer"));
             }
             // Without CAP_SYS_ADMIN a read stops after the header, though the file still shows its full size. If that
             // size is 256, the function has no extended space, so no DVSEC is missed.
-            boolean whole = space.reaches(Capabilities.HEADER_BYTES);
-            Capabilities found = whole ? Capabilities.read(space) : null;
+            boolean whole = space.reaches(PcieCapabilities.HEADER_BYTES);
+            PcieCapabilities found = whole ? PcieCapabilities.read(space) : null;
             return new PciFunction(
                     directory,
                     "%04x:%04x".formatted(space.u16(0), space.u16(2)),
                     space.u32(CLASS_CODE) >>> Byte.SIZE,
-                    !whole && file.size() == Capabilities.EXTENDED_START ? Capabilities.NONE : found,
+                    !whole && file.size() == PcieCapabilities.EXTENDED_START ? PcieCapabilities.NONE : found,
                     found == null ? List.of() : found.faults());
         } catch (AccessDeniedException e) {
             return unread(directory, List.of());
@@ -68,7 +68,7 @@ record PciFunction(
     }
 
     Optional<DeviceDvsec> dvsec() {
-        return Optional.ofNullable(capabilities).flatMap(Capabilities::device);
+        return Optional.ofNullable(capabilities).flatMap(PcieCapabilities::device);
     }
 
     /**
@@ -80,6 +80,6 @@ record PciFunction(
     }
 
     Optional<Link> link() {
-        return Optional.ofNullable(capabilities).map(Capabilities::link);
+        return Optional.ofNullable(capabilities).map(PcieCapabilities::link);
     }
 }

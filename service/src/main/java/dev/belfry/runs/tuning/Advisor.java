@@ -33,12 +33,12 @@ final class Advisor {
     /** The settings to apply, which are the current ones where there is no winner, and a sentence for each transport. */
     record Advice(Settings settings, Map<Transport, String> conclusions) {}
 
-    private record Winner(Transport transport, Candidate candidate) {}
+    private record Winner(Transport transport, Contender candidate) {}
 
     private final Function<Settings, Resolver> resolve;
     private final Resolver current;
     private final Device device;
-    private final Map<Transport, List<Candidate>> measured;
+    private final Map<Transport, List<Contender>> measured;
     private final Map<Transport, String> changed = new EnumMap<>(Transport.class);
     private final Map<Transport, String> withheld = new EnumMap<>(Transport.class);
     private Settings settings;
@@ -47,7 +47,7 @@ final class Advisor {
             Settings now,
             Function<Settings, Resolver> resolve,
             Device device,
-            Map<Transport, List<Candidate>> measured) {
+            Map<Transport, List<Contender>> measured) {
         this.resolve = resolve;
         this.current = resolve.apply(now);
         this.device = device;
@@ -60,11 +60,11 @@ final class Advisor {
             Settings now,
             Function<Settings, Resolver> resolve,
             Device device,
-            Map<Transport, List<Candidate>> measured) {
+            Map<Transport, List<Contender>> measured) {
         Advisor advisor = new Advisor(now, resolve, device, measured);
         measured.entrySet().stream()
                 .flatMap(entry -> entry.getValue().stream().map(candidate -> new Winner(entry.getKey(), candidate)))
-                .filter(winner -> winner.candidate().standing() == Candidate.Standing.FASTER)
+                .filter(winner -> winner.candidate().standing() == Contender.Standing.FASTER)
                 .sorted(Comparator.comparingDouble(winner -> -winner.candidate().medianGain()))
                 .forEach(advisor::consider);
 
@@ -119,10 +119,10 @@ final class Advisor {
         }
         settings = with(moved, pair);
         for (Transport each : moved) {
-            Candidate candidate = candidate(each, pair).orElseThrow();
+            Contender candidate = candidate(each, pair).orElseThrow();
             changed.put(
                     each,
-                    candidate.standing() == Candidate.Standing.FASTER
+                    candidate.standing() == Contender.Standing.FASTER
                             ? faster(candidate) + "."
                             : "%s is not measurably slower, and follows %s, whose register it shares."
                                     .formatted(pair, transport.word()));
@@ -132,11 +132,11 @@ final class Advisor {
     private boolean canFollow(Transport transport, Pair pair) {
         return !changed.containsKey(transport)
                 && candidate(transport, pair)
-                        .filter(each -> each.standing() != Candidate.Standing.SLOWER)
+                        .filter(each -> each.standing() != Contender.Standing.SLOWER)
                         .isPresent();
     }
 
-    private Optional<Candidate> candidate(Transport transport, Pair pair) {
+    private Optional<Contender> candidate(Transport transport, Pair pair) {
         return measured.getOrDefault(transport, List.of()).stream()
                 .filter(each -> each.pair().equals(pair))
                 .findFirst();
@@ -175,12 +175,12 @@ final class Advisor {
             return said;
         }
         return requireNonNull(measured.get(transport)).stream()
-                        .anyMatch(each -> each.standing() == Candidate.Standing.SLOWER)
+                        .anyMatch(each -> each.standing() == Contender.Standing.SLOWER)
                 ? "no measurable difference in favour of a change; some modes are slower."
                 : "no measurable difference.";
     }
 
-    private static String faster(Candidate candidate) {
+    private static String faster(Contender candidate) {
         return "%s is %d%% better".formatted(candidate.pair(), Math.round(100 * candidate.medianGain()));
     }
 }

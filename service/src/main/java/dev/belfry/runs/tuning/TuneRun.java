@@ -104,12 +104,12 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
         List<Measurement> passed = results.stream()
                 .filter(result -> result.outcome() == Outcome.PASSED)
                 .toList();
-        Map<Transport, List<Candidate>> measured = new EnumMap<>(Transport.class);
+        Map<Transport, List<Contender>> measured = new EnumMap<>(Transport.class);
         for (Measurement result : passed) {
             Set<Pair> inForce = Advisor.inForce(trial.current(), device, result.transport());
             measured.put(
                     result.transport(),
-                    Candidate.compare(result.rounds(pairs), inForce, trial.objective(), passed.size()));
+                    Contender.compare(result.rounds(pairs), inForce, trial.objective(), passed.size()));
         }
         Advisor.Advice advice =
                 Advisor.advise(trial.current().settings(), settings -> resolvers.of(settings, node), device, measured);
@@ -154,14 +154,14 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
         if (recommended) {
             return "a change is recommended";
         }
-        List<Candidate.Standing> standings = comparisons.stream()
+        List<Contender.Standing> standings = comparisons.stream()
                 .flatMap(comparison -> comparison.candidates().stream())
-                .map(Candidate::standing)
+                .map(Contender::standing)
                 .toList();
-        if (standings.contains(Candidate.Standing.FASTER)) {
+        if (standings.contains(Contender.Standing.FASTER)) {
             return "no safe change is better";
         }
         return "no measurable difference"
-                + (standings.contains(Candidate.Standing.SLOWER) ? " in favour of a change" : "");
+                + (standings.contains(Contender.Standing.SLOWER) ? " in favour of a change" : "");
     }
 }

@@ -38,7 +38,7 @@ public record Tuning(
             String conclusion,
             @Nullable Integer cpu,
             @Nullable Boolean nearDevice,
-            List<Candidate> candidates) {}
+            List<Contender> candidates) {}
 
     /** Whole settings, the {@code changes} that they make, and the {@code file} to give to {@code belfry config apply}. */
     public record Recommendation(Settings settings, List<Change> changes, String file) {}

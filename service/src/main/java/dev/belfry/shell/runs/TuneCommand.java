@@ -5,7 +5,7 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.runs.Run;
-import dev.belfry.runs.tuning.Candidate;
+import dev.belfry.runs.tuning.Contender;
 import dev.belfry.runs.tuning.Estimate;
 import dev.belfry.runs.tuning.Objective;
 import dev.belfry.runs.tuning.Tuning;
@@ -124,7 +124,7 @@ public final class TuneCommand {
                 + (Boolean.FALSE.equals(transport.nearDevice()) ? ", far from the device" : "");
     }
 
-    private static Table table(List<Candidate> candidates, DoubleFunction<String> unit) {
+    private static Table table(List<Contender> candidates, DoubleFunction<String> unit) {
         double low = candidates.stream()
                 .mapToDouble(each -> each.value().low())
                 .min()
@@ -134,7 +134,7 @@ public final class TuneCommand {
                 .max()
                 .orElseThrow();
         Table table = new Table("MMIO", "COPY", ">MEDIAN", "95% INTERVAL", "", ">GAIN", "");
-        for (Candidate candidate : candidates) {
+        for (Contender candidate : candidates) {
             Estimate value = candidate.value();
             table.row(
                     candidate.mmioMode(),

@@ -18,7 +18,6 @@ import dev.belfry.testing.SysfsTree;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
 import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -49,8 +48,10 @@ class MonitoringTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @RegisterExtension
-    static final TestService HEALTHY =
-            new TestService("--belfry.ports.interval=500ms", "--belfry.simulation.options=--node=1");
+    static final TestService HEALTHY = new TestService(
+            "--belfry.ports.interval=500ms",
+            "--belfry.simulation.options=--node=1",
+            "--spring.main.sources=" + SimpleMeterRegistry.class.getName());
 
     @RegisterExtension
     static final TestService TROUBLED = new TestService(
@@ -311,8 +312,7 @@ class MonitoringTest {
 
     @Test
     void anotherRegistrySeesEveryMetric() {
-        SimpleMeterRegistry other = new SimpleMeterRegistry();
-        HEALTHY.beans(MeterBinder.class).forEach(binder -> binder.bindTo(other));
+        SimpleMeterRegistry other = HEALTHY.bean(SimpleMeterRegistry.class);
         JsonNode probe = run(
                         HEALTHY,
                         "{\"kind\": \"doorbell\", \"transport\": \"rc_mlx5\", \"mmioMode\": \"bf_post\", \"path\": \"verbs\"}")

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.belfry.node.platform.DeviceSelection;
+import dev.belfry.node.platform.FailingFiles;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Daemon;
 import dev.belfry.testing.Scrape;
@@ -22,6 +23,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -36,6 +39,7 @@ class PortMetricsTest {
     Path root;
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final AtomicLong nanoTime = new AtomicLong();
     private PortMetrics ports;
 
     @AfterEach
@@ -153,6 +157,35 @@ class PortMetricsTest {
                 .until(() -> Set.copyOf(scrape().series().values()).equals(Set.of(3.0, 4.0)));
     }
 
+    /** A file that has come right gives a sample as soon as it is read, so having none shows that it was not read. */
+    @Test
+    void aCounterThatFailsRestsForLongerEachTime() {
+        String counter = "mlx5_0/ports/1/counters/symbol_error";
+        put("mlx5_0/ports/1/state", "1: DOWN");
+        put(counter, "N/A (no PMA)");
+        scrapeOnce(ALL, "mlx5_0");
+        passTime(Duration.ofMinutes(1), 2);
+
+        put(counter, "5");
+        assertThat(passTime(Duration.ofMinutes(7), 3).text()).doesNotContain("symbol_error");
+        assertThat(passTime(Duration.ofMinutes(1), 4).text()).contains("symbol_error");
+    }
+
+    @Test
+    void nothingIsReadUntilSomeoneScrapes() {
+        put("mlx5_0/ports/1/state", "4: ACTIVE");
+        Path pipe = root.resolve("class/infiniband/mlx5_0/ports/1/rate");
+        Command.of("mkfifo", pipe).run().ok();
+        // Writing to a pipe waits for a reader, so this ends only when the file is opened.
+        Command writer = Command.of("sh", "-c", "echo 25 Gb/sec >\"$0\"", pipe);
+        CompletableFuture<Command.Result> opened = CompletableFuture.supplyAsync(writer::run);
+        start(ALL);
+
+        await().during(Duration.ofMillis(500)).until(() -> !opened.isDone());
+        scrape();
+        assertThat(opened).succeedsWithin(Duration.ofMinutes(1));
+    }
+
     @Test
     void aDeviceThatGoesAwayLeavesNoSamples() throws IOException {
         put("mlx5_0/ports/1/state", "4: ACTIVE");
@@ -168,15 +201,24 @@ class PortMetricsTest {
     }
 
     private void start(DeviceSelection selection) {
-        ports = new PortMetrics(root, selection, Duration.ofMillis(100));
+        ports = new PortMetrics(root, selection, new FailingFiles(nanoTime::get), Duration.ofMillis(100));
         ports.bindTo(registry);
-        ports.start();
     }
 
     private Scrape scrapeOnce(DeviceSelection selection, String device) {
         start(selection);
         return await().atMost(Duration.ofMinutes(1))
                 .until(this::scrape, scrape -> scrape.text().contains(device));
+    }
+
+    /** Moves the clock on, and gives the first scrape of a whole sweep after that. */
+    private Scrape passTime(Duration time, int marker) {
+        nanoTime.addAndGet(time.toNanos());
+        put("mlx5_0/ports/1/state", marker + ": MARKER");
+        return await().atMost(Duration.ofMinutes(1))
+                .until(
+                        this::scrape,
+                        scrape -> Double.valueOf(marker).equals(scrape.series().get("belfry_port_state_id" + PORT)));
     }
 
     private Scrape scrape() {

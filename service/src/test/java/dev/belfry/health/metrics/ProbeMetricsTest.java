@@ -11,18 +11,12 @@ import dev.belfry.testing.Scrape;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
 class ProbeMetricsTest {
-    private final ProbeMetrics metrics = new ProbeMetrics();
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-
-    @BeforeEach
-    void bind() {
-        metrics.bindTo(registry);
-    }
+    private final ProbeMetrics metrics = new ProbeMetrics(registry);
 
     @Test
     void theSumIsTheAgentsAndEachSampleStaysUnderItsOwnBound() {
@@ -49,9 +43,7 @@ class ProbeMetricsTest {
         micrometer.addAppender(log);
         try {
             metrics.record(passedAt(100));
-            metrics.refresh();
             metrics.record(passedAt(250));
-            metrics.refresh();
         } finally {
             micrometer.detachAppender(log);
         }

@@ -13,7 +13,7 @@ public final class ConfigSpaceFuzzer {
 
     public static void fuzzerTestOneInput(byte[] config) {
         AtomicInteger reads = new AtomicInteger();
-        Capabilities found = Capabilities.read((offset, length) -> {
+        PcieCapabilities found = PcieCapabilities.read((offset, length) -> {
             assertThat(reads.incrementAndGet()).isLessThan(READS_MAX);
             return Arrays.copyOfRange(
                     config, Math.min(offset, config.length), Math.min(offset + length, config.length));

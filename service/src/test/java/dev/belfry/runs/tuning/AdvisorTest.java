@@ -32,15 +32,15 @@ class AdvisorTest {
     private Advisor.Advice advise(Map<String, Integer> latencies) {
         Resolver current = new Resolver(Nodes.settings(settings), node, threads);
         Device device = node.devices().get(0);
-        Map<Transport, List<Candidate>> measured = new EnumMap<>(Transport.class);
+        Map<Transport, List<Contender>> measured = new EnumMap<>(Transport.class);
         for (Transport transport : tuned) {
             Map<Pair, double[]> rounds = new LinkedHashMap<>();
             Pair.valid(node.cpu(), device)
                     .forEach(pair -> rounds.put(
-                            pair, CandidateTest.steady(latencies.getOrDefault(transport.word() + " " + pair, 1000))));
+                            pair, ContenderTest.steady(latencies.getOrDefault(transport.word() + " " + pair, 1000))));
             measured.put(
                     transport,
-                    Candidate.compare(
+                    Contender.compare(
                             rounds, Advisor.inForce(current, device, transport), Objective.LATENCY, tuned.size()));
         }
         return Advisor.advise(current.settings(), next -> new Resolver(next, node, threads), device, measured);

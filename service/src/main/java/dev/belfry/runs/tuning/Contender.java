@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param value its median, with a 95% interval
  * @param gain over the best of the modes in force, round by round, so that drift cancels; null if it is in force
  */
-public record Candidate(
+public record Contender(
         MmioMode mmioMode,
         BfCopyMode bfCopyMode,
         Estimate value,
@@ -45,17 +45,17 @@ public record Candidate(
      * @param inForce more than one where {@code auto} depends on the job; a winner must beat them all
      * @param transports how many the run compares, since the risk is shared among all its comparisons
      */
-    static List<Candidate> compare(Map<Pair, double[]> rounds, Set<Pair> inForce, Objective objective, int transports) {
+    static List<Contender> compare(Map<Pair, double[]> rounds, Set<Pair> inForce, Objective objective, int transports) {
         double risk = FALSE_WINNER_RISK / (transports * Math.max(1, rounds.size() - 1));
-        List<Candidate> candidates = new ArrayList<>();
+        List<Contender> candidates = new ArrayList<>();
         rounds.forEach((pair, values) -> {
             Estimate gain = inForce.contains(pair)
                     ? null
                     : inForce.stream()
                             .map(baseline -> gain(values, requireNonNull(rounds.get(baseline)), objective, risk))
-                            .reduce(Candidate::least)
+                            .reduce(Contender::least)
                             .orElseThrow();
-            candidates.add(new Candidate(
+            candidates.add(new Contender(
                     pair.mmioMode(), pair.bfCopyMode(), Estimate.of(values, 0.025), gain, standing(gain)));
         });
         return candidates;

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CandidateTest {
+class ContenderTest {
     private static final int TRIALS = 1000;
     private static final Pair IN_FORCE = new Pair(MmioMode.BF_POST_MT, BfCopyMode.ST64B);
     private static final Pair DB = new Pair(MmioMode.DB, BfCopyMode.GENERIC);
@@ -34,7 +34,7 @@ class CandidateTest {
      * One transport of a default run, on a bad day: 5% noise on each sample, one in 20 up to three times as slow, and a
      * clock that warms up by 30% and wanders as it does.
      */
-    private static List<Candidate> noisy(
+    private static List<Contender> noisy(
             Random random, Objective objective, int transports, ToDoubleFunction<Pair> truth) {
         List<Pair> schedule = Pair.schedule(PAIRS, TuneRun.ROUNDS, random);
         List<Measurement.Sample> samples = new ArrayList<>();
@@ -49,14 +49,14 @@ class CandidateTest {
         }
         Measurement measured =
                 new Measurement(Outcome.PASSED, null, "mlx5_0", Transport.RC_MLX5, 0, true, samples, List.of());
-        return Candidate.compare(measured.rounds(PAIRS), Set.of(IN_FORCE), objective, transports);
+        return Contender.compare(measured.rounds(PAIRS), Set.of(IN_FORCE), objective, transports);
     }
 
-    private static Optional<Pair> winner(List<Candidate> candidates) {
+    private static Optional<Pair> winner(List<Contender> candidates) {
         return candidates.stream()
-                .filter(candidate -> candidate.standing() == Candidate.Standing.FASTER)
-                .max(Comparator.comparingDouble(Candidate::medianGain))
-                .map(Candidate::pair);
+                .filter(candidate -> candidate.standing() == Contender.Standing.FASTER)
+                .max(Comparator.comparingDouble(Contender::medianGain))
+                .map(Contender::pair);
     }
 
     @ParameterizedTest
@@ -94,9 +94,9 @@ class CandidateTest {
     void aWinnerMustBeatEveryModeInForceByTwoPercent() {
         Pair single = new Pair(MmioMode.BF_POST, BfCopyMode.ST64B);
         Map<Pair, double[]> rounds = Map.of(IN_FORCE, steady(1000), single, steady(800), DB, steady(790));
-        assertThat(winner(Candidate.compare(rounds, Set.of(IN_FORCE), Objective.LATENCY, 4)))
+        assertThat(winner(Contender.compare(rounds, Set.of(IN_FORCE), Objective.LATENCY, 4)))
                 .contains(DB);
-        assertThat(winner(Candidate.compare(rounds, Set.of(IN_FORCE, single), Objective.LATENCY, 4)))
+        assertThat(winner(Contender.compare(rounds, Set.of(IN_FORCE, single), Objective.LATENCY, 4)))
                 .isEmpty();
     }
 

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * What a function's two capability lists say about CXL. If a list is malformed, the entries before the fault still
  * count.
  */
-final class Capabilities {
+final class PcieCapabilities {
     static final int HEADER_BYTES = 0x40;
     static final int EXTENDED_START = 0x100;
     private static final int EXTENDED_END = 0x1000;
 
     /** The capabilities of a function with no extended configuration space, which therefore has no DVSEC. */
-    static final Capabilities NONE = new Capabilities((offset, length) -> new byte[0]);
+    static final PcieCapabilities NONE = new PcieCapabilities((offset, length) -> new byte[0]);
 
     private static final int STATUS = 0x06;
     private static final int FIRST_CAPABILITY = 0x34;
@@ -48,12 +48,12 @@ final class Capabilities {
     private Link.@Nullable Speed maximum;
     private Link.@Nullable Speed current;
 
-    private Capabilities(ConfigSpace space) {
+    private PcieCapabilities(ConfigSpace space) {
         this.space = space;
     }
 
-    static Capabilities read(ConfigSpace space) {
-        Capabilities found = new Capabilities(space);
+    static PcieCapabilities read(ConfigSpace space) {
+        PcieCapabilities found = new PcieCapabilities(space);
         try {
             found.walkStandard();
         } catch (IOException e) {
