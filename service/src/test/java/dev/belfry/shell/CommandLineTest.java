@@ -52,6 +52,13 @@ class CommandLineTest {
     }
 
     @Test
+    void argumentsKeepTheirOrderAmongOptions() {
+        ParsedInput read = read("lint a b c d --format env e f g --strict h i j --ucx-version=1.13 k -- l".split(" "));
+        assertThat(read.arguments()).map(CommandArgument::value).containsExactly("a b c d e f g h i j k l".split(" "));
+        assertThat(read.options()).map(CommandOption::value).containsExactly("env", "true", "1.13");
+    }
+
+    @Test
     void nothingAfterTwoDashesIsAnOption() {
         assertThat(read("exec", "--mmio-mode", "db", "--", "sh", "--json", "--help", "--", "a b")
                         .arguments())

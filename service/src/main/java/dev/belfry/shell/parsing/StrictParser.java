@@ -92,19 +92,27 @@ public final class StrictParser implements CommandParser {
     }
 
     /**
-     * Spring Shell's parser takes one string, and no quoting carries a lone quote through it. So each value goes
-     * through it as its index in {@code values}, and is put back afterwards.
+     * Spring Shell's parser takes one string, and no quoting carries a lone quote through it. Its time also grows with
+     * the square of the number of words. So each value, or run of arguments, goes through it as an index into
+     * {@code values}, and is put back afterwards.
      */
     private ParsedInput read(DeclaredCommand command, List<String> words, List<String> literal) {
-        List<String> values = new ArrayList<>();
+        List<List<String>> values = new ArrayList<>();
         StringBuilder line = new StringBuilder(command.getName());
-        for (String word : words) {
-            String[] parts = isOption(word) ? word.split("=", 2) : new String[] {"", word};
-            line.append(' ')
-                    .append(parts[0].isEmpty() ? "" : option(command, parts[0]).name());
-            if (parts.length == 2) {
-                line.append(parts[0].isEmpty() ? "" : "=").append(values.size());
-                values.add(parts[1]);
+        for (int at = 0; at < words.size(); at++) {
+            String word = words.get(at);
+            if (isOption(word)) {
+                String[] parts = word.split("=", 2);
+                line.append(' ').append(option(command, parts[0]).name());
+                if (parts.length == 2) {
+                    line.append('=').append(values.size());
+                    values.add(List.of(parts[1]));
+                }
+            } else if (at >= 2 && !isOption(words.get(at - 1)) && !isOption(words.get(at - 2))) {
+                values.get(values.size() - 1).add(word);
+            } else {
+                line.append(' ').append(values.size());
+                values.add(new ArrayList<>(List.of(word)));
             }
         }
         ParsedInput parsed;
@@ -116,19 +124,20 @@ public final class StrictParser implements CommandParser {
         ParsedInput.Builder input = ParsedInput.builder().commandName(command.getName());
         options(command, parsed.options(), values).forEach(input::addOption);
         List<String> plain = parsed.arguments().stream()
-                .map(argument -> values.get(Integer.parseInt(requireNonNull(argument.value()))))
+                .flatMap(argument -> values.get(Integer.parseInt(requireNonNull(argument.value()))).stream())
                 .toList();
         arguments(command, plain, literal).forEach(input::addArgument);
         return input.build();
     }
 
     /** Spring Shell passes one value for an option, so a repeatable option's values are joined by commas. */
-    private List<CommandOption> options(DeclaredCommand command, List<CommandOption> given, List<String> values) {
+    private List<CommandOption> options(DeclaredCommand command, List<CommandOption> given, List<List<String>> values) {
         Map<Input, String> options = new LinkedHashMap<>();
         for (CommandOption each : given) {
             Input option = option(command, "--" + each.longName());
-            String value =
-                    "true".equals(each.value()) ? "true" : values.get(Integer.parseInt(requireNonNull(each.value())));
+            String value = "true".equals(each.value())
+                    ? "true"
+                    : values.get(Integer.parseInt(requireNonNull(each.value()))).get(0);
             if (options.containsKey(option) && !option.repeatable()) {
                 throw Failure.usage(option.name() + " is given twice.", "Keep one.");
             }
