@@ -1187,6 +1187,8 @@ GET /api/v1/cxl:
       findings: []
 GET /api/v1/support-bundle:
   An archive: {url: /api/v1/support-bundle, type: application/zip, response: (a zip archive)}
+POST /api/v1/support-bundle/proofs:
+  An archive: {url: /api/v1/support-bundle/proofs, type: application/zip, response: (a zip archive)}
 POST /api/v1/backup:
   A backup: {url: /api/v1/backup, type: application/vnd.sqlite3, response: (an SQLite database)}
 POST /api/v1/tokens/{role}/rotate:

@@ -3,8 +3,6 @@ package dev.belfry.health.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.common.input.TypedText;
-import dev.belfry.common.text.Json;
-import dev.belfry.common.text.Text;
 import dev.belfry.health.doctor.Doctor;
 import dev.belfry.health.metrics.Meters;
 import dev.belfry.health.verdict.Verdicts;
@@ -16,10 +14,8 @@ import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.standing.StandingFindings;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -30,15 +26,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Gathers the bundle. It is wanted most when things are broken, so a part that fails becomes a note of why. */
+/** What someone else needs to diagnose this node. */
 @Component
 class SupportBundle {
     private static final int LISTED = 100;
@@ -86,27 +80,7 @@ class SupportBundle {
 
     /** A zip whose files are all in the folder {@code name}. */
     byte[] zip(String name) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
-            for (Map.Entry<String, Callable<Object>> part : parts.entrySet()) {
-                String file = part.getKey();
-                String text;
-                try {
-                    Object value = part.getValue().call();
-                    text = value instanceof String plain
-                            ? plain
-                            : Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n";
-                } catch (Exception e) {
-                    file += ".error";
-                    text = Text.cause(e) + "\n";
-                }
-                zip.putNextEntry(new ZipEntry(name + "/" + file));
-                zip.write(tokens.redact(text).getBytes(UTF_8));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
+        return Archive.zip(name, parts, tokens::redact);
     }
 
     /** Never through a link, or whoever can write the directory could have any of the service's files copied out. */

@@ -137,16 +137,18 @@ public final class HealthCommands {
             description = "Save one archive for diagnosing this node, with no token in it",
             help = """
                     support-bundle
-                    support-bundle node17.zip""")
+                    support-bundle node17.zip
+                    support-bundle --prove""")
     void supportBundle(
             CommandContext context,
             @Argument(index = 0, description = "a new file to write; by default one named for the time") @Nullable
-                    Path file) {
+                    Path file,
+            @Option(description = "run every proof, and save only those, with no host name or address") boolean prove) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replaceAll("[-:]", "");
         Download.save(
                 Call.of(context),
-                "GET",
-                "/support-bundle",
-                file != null ? file : Path.of("belfry-support-" + now + ".zip"));
+                prove ? "POST" : "GET",
+                prove ? "/support-bundle/proofs" : "/support-bundle",
+                file != null ? file : Path.of((prove ? "belfry-proofs-" : "belfry-support-") + now + ".zip"));
     }
 }
