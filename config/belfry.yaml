@@ -17,10 +17,14 @@ belfry:
   state-dir: /var/lib/belfry
 
   publish:
-    # Node-local and world-readable. Jobs find this one through UCX_CONFIG_DIR. It is better to publish in a file that
-    # UCX reads by itself, as config/jobs/own-file.conf does.
-    # Another directory must belong to the user belfry, and be added to the unit's ReadWritePaths.
+    # Each place is node-local and world-readable, and gets the same revision. A directory that you add must belong to
+    # the user belfry, and be in the unit's ReadWritePaths.
+    # For containers and other builds of UCX, which the snippets in /usr/share/belfry/jobs bring it to.
     file: /var/lib/belfry-ucx/ucx.conf
+    # The distribution's UCX reads this one by itself. The site's own lines in it are kept.
+    also: [/etc/ucx/ucx.conf]
+    # Set by-environment once those snippets cover every UCX that reads neither file by itself.
+    # reaches-jobs: by-itself
 
   canary:
     # enabled: true

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# For /etc/profile.d/belfry.sh: login shells, and what they start, read the settings that Belfry publishes.
-# A user's own UCX_CONFIG_DIR is left alone. Prefer own-file.conf, which leaves UCX's warning about unused variables on.
+# For /etc/profile.d/belfry.sh, only where jobs that Slurm does not start use a UCX that never reads /etc/ucx.
+# It names the directory and exports no setting, because a login shell outlives revisions. A user's own is left alone.
 if [ -z "${UCX_CONFIG_DIR-}" ] && [ -d /var/lib/belfry-ucx ]; then
     export UCX_CONFIG_DIR=/var/lib/belfry-ucx
     # UCX reads that variable, and then every rank warns that it is unused.

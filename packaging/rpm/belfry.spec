@@ -17,7 +17,7 @@ License: Unspecified
 AutoProv: no
 Requires: java-17-headless, jansson >= 2.11
 Requires(post): systemd
-Requires(preun): systemd, coreutils, /usr/bin/setpriv, java-17-headless
+Requires(preun): systemd, coreutils, findutils, /usr/bin/setpriv, java-17-headless
 Suggests: ucx
 
 %description
@@ -50,7 +50,7 @@ fi
 [ "$1" -eq 0 ] || exit 0
 [ ! -d /run/systemd/system ] || systemctl stop belfry.service belfry-agent.service || true
 systemctl --quiet --no-reload disable belfry.service belfry-agent.service || true
-/usr/lib/belfry/libexec/belfry-before-removal /var/lib/belfry
+/usr/lib/belfry/libexec/belfry-before-removal ""
 rm -f /usr/lib/belfry/lib/*.jsa
 
 %postun

@@ -1,8 +1,10 @@
 package dev.belfry.serve;
 
+import dev.belfry.http.ports.TakenPorts;
 import dev.belfry.http.security.Role;
 import dev.belfry.http.security.Tokens;
 import dev.belfry.store.publish.PublishedFiles;
+import dev.belfry.store.standing.StandingFindings;
 import dev.belfry.store.state.Simulation;
 import dev.belfry.store.state.StateDirectory;
 import java.io.IOException;
@@ -22,20 +24,32 @@ class Announcement {
     private final Simulation simulation;
     private final Tokens tokens;
     private final PublishedFiles files;
+    private final TakenPorts taken;
+    private final StandingFindings standing;
 
     Announcement(
-            StateDirectory state, ServerProperties server, Simulation simulation, Tokens tokens, PublishedFiles files) {
+            StateDirectory state,
+            ServerProperties server,
+            Simulation simulation,
+            Tokens tokens,
+            PublishedFiles files,
+            TakenPorts taken,
+            StandingFindings standing) {
         this.state = state;
         this.server = server;
         this.simulation = simulation;
         this.tokens = tokens;
         this.files = files;
+        this.taken = taken;
+        this.standing = standing;
     }
 
     @EventListener
     void announce(ApplicationReadyEvent ready) throws IOException {
-        String url = (Ssl.isEnabled(server.getSsl()) ? "https://" : "http://") + host() + ":"
-                + ready.getApplicationContext().getEnvironment().getRequiredProperty("local.server.port");
+        int port =
+                ready.getApplicationContext().getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+        String url = (Ssl.isEnabled(server.getSsl()) ? "https://" : "http://") + host(port) + ":" + port;
+        standing.report("ports", taken.findings());
         state.announceUrl(url);
         System.out.printf(
                 """
@@ -57,9 +71,9 @@ class Announcement {
                         .collect(Collectors.joining(", ")));
     }
 
-    private String host() {
+    private String host(int port) {
         InetAddress address = server.getAddress();
-        if (address == null || address.isAnyLocalAddress()) {
+        if (address == null || address.isAnyLocalAddress() || taken.isSubstitute(port)) {
             return "127.0.0.1";
         }
         return address instanceof java.net.Inet6Address

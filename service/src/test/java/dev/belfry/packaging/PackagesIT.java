@@ -62,7 +62,9 @@ class PackagesIT {
                 "--config=" + config,
                 "--management.server.port=" + actuatorPort,
                 "--simulate",
-                "--belfry.publish.allow-simulated=true")) {
+                "--belfry.publish.allow-simulated=true",
+                // The system's UCX does not look in the unpacked tree. RpmIT installs where it does.
+                "--belfry.publish.reaches-jobs=by-environment")) {
             service.belfry("config", "apply", root.resolve("usr/share/belfry/settings/blueflame.yaml"))
                     .run()
                     .ok();
@@ -102,6 +104,7 @@ class PackagesIT {
         maintainerScript(root, "prerm", "remove");
         assertThat(Files.readString(published)).isEqualTo(SITES_OWN);
         assertThat(published.resolveSibling("ucx.env")).doesNotExist();
+        assertThat(root.resolve("etc/ucx/ucx.conf")).isEmptyFile();
     }
 
     @Test
@@ -252,7 +255,7 @@ class PackagesIT {
     /** A packaged file, with the system's directories moved into the unpacked tree. */
     private static String relocate(String file) throws IOException {
         return Files.readString(root.resolve(file))
-                .replaceAll("(/var/lib|/run)/belfry", Matcher.quoteReplacement(root.toString()) + "$0");
+                .replaceAll("(/var/lib|/run)/belfry|/etc/ucx", Matcher.quoteReplacement(root.toString()) + "$0");
     }
 
     private static String pack(String format, String arch) {

@@ -63,7 +63,11 @@ class RpmIT {
         Path published = root.resolve("var/lib/belfry-ucx/ucx.conf");
         Path config = root.resolve("etc/belfry/belfry.yaml");
 
+        Path own = Files.createDirectories(root.resolve("etc/ucx")).resolve("ucx.conf");
+        Files.writeString(own, "UCX_RNDV_THRESH=4096\n");
+
         install("--install", first);
+        assertThat(own).hasContent("UCX_RNDV_THRESH=4096\n");
         assertThat(shell("stat -c '%U %a' /var/lib/belfry-ucx; ls " + WANTED + " | grep belfry"))
                 .isEqualTo("belfry 755\nbelfry.service\n");
         shell("printf '" + SITES_OWN + "' | setpriv --reuid belfry tee /var/lib/belfry-ucx/ucx.conf");
@@ -87,6 +91,8 @@ class RpmIT {
                 + " touch /usr/lib/belfry/lib/shell.jsa");
         rpm("--erase", "belfry").env("JAVA_HOME", "").run().ok();
         assertThat(published).hasContent(SITES_OWN);
+        assertThat(own).hasContent("UCX_RNDV_THRESH=4096\n");
+        assertThat(shell("cd /etc/ucx; stat -c '%n %U %a' . $(ls -A)")).isEqualTo(". root 755\nucx.conf root 644\n");
         assertThat(shell("find /usr/bin /usr/lib /usr/share /usr/share/doc /run " + WANTED
                         + " -maxdepth 1 -name 'belfry*'"))
                 .isEmpty();

@@ -1,7 +1,6 @@
 package dev.belfry.apply.desired;
 
 import dev.belfry.apply.Applier;
-import dev.belfry.apply.ApplyEnded;
 import dev.belfry.apply.ApplyRequest;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
@@ -11,6 +10,7 @@ import dev.belfry.common.input.TypedText;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsPatch;
+import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.standing.StandingFindings;
 import java.nio.ByteBuffer;
@@ -21,16 +21,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
 /**
@@ -38,7 +38,7 @@ import org.springframework.stereotype.Component;
  * sees neither a network filesystem nor a swapped link.
  */
 @Component
-final class DesiredFile implements AutoCloseable {
+final class DesiredFile {
     private static final String SOURCE = "desired-file";
     private static final Logger LOG = LoggerFactory.getLogger(DesiredFile.class);
     private static final Duration RETRY_MAX = Duration.ofMinutes(5);
@@ -65,21 +65,35 @@ final class DesiredFile implements AutoCloseable {
     private final Applier applier;
     private final Revisions revisions;
     private final StandingFindings standing;
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "belfry-desired-file"));
+    private final RollbackHold hold;
+    private final PublishedFiles published;
+    private final TaskScheduler scheduler;
 
+    private volatile @Nullable Future<?> looking;
     private @Nullable Reading seen;
     private @Nullable Reading tried;
-    private @Nullable Settings applied;
+    /** The file's settings, unless they were refused. */
+    private @Nullable Settings wanted;
+
     private @Nullable Duration retryAfter;
     private long triedNs;
 
-    DesiredFile(Properties properties, Applier applier, Revisions revisions, StandingFindings standing) {
+    DesiredFile(
+            Properties properties,
+            Applier applier,
+            Revisions revisions,
+            StandingFindings standing,
+            RollbackHold hold,
+            PublishedFiles published,
+            TaskScheduler scheduler) {
         this.properties = properties;
         this.file = Path.of(properties.desiredFile()).toAbsolutePath();
         this.applier = applier;
         this.revisions = revisions;
         this.standing = standing;
+        this.hold = hold;
+        this.published = published;
+        this.scheduler = scheduler;
     }
 
     /** Before the service says that it is ready, so that whatever waits for it finds the settings published. */
@@ -88,15 +102,18 @@ final class DesiredFile implements AutoCloseable {
         if (!properties.desiredFile().isEmpty()) {
             seen = read();
             look();
-            long everyMs = properties.desiredFileInterval().toMillis();
-            var unused = thread.scheduleWithFixedDelay(this::look, everyMs, everyMs, TimeUnit.MILLISECONDS);
+            Duration interval = properties.desiredFileInterval();
+            looking = scheduler.scheduleWithFixedDelay(
+                    this::look, scheduler.getClock().instant().plus(interval), interval);
         }
     }
 
-    @EventListener(ApplyEnded.class)
-    void afterApply() {
-        if (!properties.desiredFile().isEmpty() && !thread.isShutdown()) {
-            thread.execute(this::compare);
+    /** Interrupts an apply that is probing, so that the service stops at once. */
+    @EventListener(ContextClosedEvent.class)
+    void stop() {
+        Future<?> task = looking;
+        if (task != null) {
+            task.cancel(true);
         }
     }
 
@@ -110,6 +127,7 @@ final class DesiredFile implements AutoCloseable {
         } else if (still && retryAfter != null && System.nanoTime() - triedNs > retryAfter.toNanos()) {
             attempt(now, Collections.min(List.of(retryAfter.multipliedBy(2), RETRY_MAX)));
         }
+        compare();
     }
 
     private Reading read() {
@@ -125,15 +143,19 @@ final class DesiredFile implements AutoCloseable {
 
     @SuppressWarnings("ByteBufferBackingArray") // read() wraps a whole array
     private void attempt(Reading reading, Duration nextRetry) {
+        boolean atStart = tried == null;
         tried = reading;
-        applied = null;
+        wanted = null;
         retryAfter = null;
         try {
             Refusal.onError(reading.unreadable());
-            Settings settings = SettingsPatch.readSettings(reading.bytes().array());
-            applier.apply(ApplyRequest.of(settings, SOURCE, "From " + Text.quote(file.toString())));
-            applied = settings;
-            standing.report(SOURCE, List.of());
+            byte[] contents = reading.bytes().array();
+            Settings settings = SettingsPatch.readSettings(contents);
+            boolean held = hold.holds(contents, settings) && !historyIsLost();
+            if (!held && !(atStart && wouldOnlyFillNewPlaces(settings))) {
+                applier.apply(ApplyRequest.of(settings, SOURCE, "From " + Text.quote(file.toString())));
+            }
+            wanted = settings;
         } catch (Refusal refusal) {
             retryAfter = mayPass(refusal) ? nextRetry : null;
             refused(refusal.inFile(file.toString()).findings());
@@ -147,7 +169,19 @@ final class DesiredFile implements AutoCloseable {
         triedNs = System.nanoTime();
     }
 
-    /** Whether the node, not the file, is what is not ready: at boot, ports and their GIDs often come after the service. */
+    /** A restart after an upgrade must not bring settings to jobs that have never had them. */
+    private boolean wouldOnlyFillNewPlaces(Settings settings) {
+        return !published.places().waiting().isEmpty()
+                && !historyIsLost()
+                && settings.equals(revisions.current().settings());
+    }
+
+    /** The published settings are then in no revision, and the file replaces them. */
+    private boolean historyIsLost() {
+        return published.revision() > revisions.current().revision();
+    }
+
+    /** Whether a retry may succeed with the same file. At boot, ports and their GIDs often come after the service. */
     private static boolean mayPass(Refusal refusal) {
         return Set.of(Refusal.Kind.UNAVAILABLE, Refusal.Kind.BUSY, Refusal.Kind.HELD)
                         .contains(refusal.kind())
@@ -167,22 +201,17 @@ final class DesiredFile implements AutoCloseable {
         standing.report(SOURCE, List.of(summary));
     }
 
-    /** A change by other means is left alone, so that an emergency rollback holds, but it does not go unnoticed. */
-    private synchronized void compare() {
-        if (applied == null) {
+    /** A change that was made by other means is reported and left alone, so that an emergency rollback holds. */
+    private void compare() {
+        if (wanted == null) {
             return;
         }
         Finding differs = Finding.warning(
                         Code.DESIRED_FILE_DIFFERS,
-                        "The settings no longer match " + file
-                                + ", which applies again when it changes or the service restarts.",
+                        "The settings no longer match " + file + ". It applies again when it changes or, unless a"
+                                + " rollback has been forced, when the service restarts.",
                         "Put the change in that file, or undo it.")
                 .inFile(file);
-        standing.report(SOURCE, applied.equals(revisions.current().settings()) ? List.of() : List.of(differs));
-    }
-
-    @Override
-    public void close() {
-        thread.shutdownNow();
+        standing.report(SOURCE, wanted.equals(revisions.current().settings()) ? List.of() : List.of(differs));
     }
 }

@@ -96,6 +96,8 @@ public enum Code implements LowerCaseEnum {
     STATE_IN_USE,
     STATE_UNUSABLE,
     STATE_DAMAGED,
+    STATE_TOO_NEW,
+    PORT_IN_USE,
     DATABASE_DELETED,
     HISTORY_LOST,
 

@@ -12,10 +12,12 @@ import dev.belfry.model.machine.Outcome;
 import dev.belfry.node.platform.DeviceSelection;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.platform.Sysfs;
+import dev.belfry.node.ucx.Reach;
 import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.Runs;
 import dev.belfry.runs.tuning.Combining;
+import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.standing.StandingFindings;
@@ -43,6 +45,7 @@ public final class Doctor {
     private final Runs runs;
     private final Path sysfs;
     private final Applier applier;
+    private final Reach reach;
 
     Doctor(
             Platform platform,
@@ -53,7 +56,8 @@ public final class Doctor {
             StandingFindings standing,
             Runs runs,
             Sysfs sysfs,
-            Applier applier) {
+            Applier applier,
+            Reach reach) {
         this.platform = platform;
         this.selection = selection;
         this.revisions = revisions;
@@ -63,6 +67,7 @@ public final class Doctor {
         this.runs = runs;
         this.sysfs = sysfs.root();
         this.applier = applier;
+        this.reach = reach;
     }
 
     /** Errors first. */
@@ -105,7 +110,10 @@ public final class Doctor {
         findings.addAll(applier.obstacles(settings));
         findings.addAll(FileChecks.values(settings));
         findings.addAll(HostChecks.of(settings, midr()));
-        findings.addAll(FileChecks.of(node.ucx(), resolvers.files(node.ucx()), published.conf()));
+        List<Path> places = published.places().all().stream().map(Place::conf).toList();
+        findings.addAll(FileChecks.of(node.ucx(), resolvers.files(node.ucx()), places));
+        findings.addAll(reach.obstacles(node.ucx()));
+        findings.addAll(reach.obstaclesAfterApply(node.ucx()));
         return findings;
     }
 

@@ -16,11 +16,13 @@ import org.springframework.context.annotation.Bean;
 @ManagementContextConfiguration(value = ManagementContextType.CHILD, proxyBeanMethods = false)
 class Ports {
     @Bean
-    WebServerFactoryCustomizer<TomcatWebServerFactory> tcpPort(Tokens tokens, SecurityProperties properties) {
+    WebServerFactoryCustomizer<TomcatWebServerFactory> tcpPort(
+            Tokens tokens, SecurityProperties properties, TakenPorts taken) {
         return factory -> {
             factory.setProtocol(QuietProtocol.class.getName());
             factory.addConnectorCustomizers(connector -> {
                 QuietProtocol protocol = (QuietProtocol) connector.getProtocolHandler();
+                protocol.onTaken(taken::add);
                 // A client that sends Expect: 100-continue can then be refused before it sends its body.
                 protocol.setContinueResponseTiming("onRead");
                 connector.addLifecycleListener(event -> {

@@ -1,6 +1,10 @@
 package dev.belfry.http.ports;
 
+import dev.belfry.common.text.Text;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.channels.SocketChannel;
 import java.nio.file.NoSuchFileException;
 import java.util.function.Consumer;
@@ -28,6 +32,11 @@ public final class QuietProtocol extends Http11NioProtocol {
         ((Endpoint) getEndpoint()).listener = listener;
     }
 
+    /** {@code listener} hears of it if the configured port is taken, and one of the loopback is used instead. */
+    void onTaken(Consumer<TakenPorts.Taken> listener) {
+        ((Endpoint) getEndpoint()).taken = listener;
+    }
+
     /** Starts the once-a-second timer only if an asynchronous request is waiting. Tomcat calls this each minute. */
     @Override
     protected void startAsyncTimeout() {
@@ -38,6 +47,33 @@ public final class QuietProtocol extends Http11NioProtocol {
 
     private static final class Endpoint extends NioEndpoint {
         private Consumer<SocketChannel> listener = channel -> {};
+        private Consumer<TakenPorts.Taken> taken = port -> {};
+
+        @Override
+        protected void initServerSocket() throws Exception {
+            try {
+                super.initServerSocket();
+            } catch (BindException refused) {
+                int port = getPort();
+                if (getUnixDomainSocketPath() != null || !hasItsAddress()) {
+                    throw refused;
+                }
+                doCloseServerSocket();
+                setAddress(InetAddress.getByName("127.0.0.1"));
+                setPort(0);
+                super.initServerSocket();
+                taken.accept(new TakenPorts.Taken(port, Text.cause(refused), getLocalPort()));
+            }
+        }
+
+        /** An address that the node lacks, as it may early in a boot, fails the start, so that systemd tries again. */
+        private boolean hasItsAddress() {
+            try (ServerSocket any = new ServerSocket(0, 1, getAddress())) {
+                return any.isBound();
+            } catch (IOException notThisNodes) {
+                return false;
+            }
+        }
 
         @Override
         protected boolean setSocketOptions(SocketChannel channel) {

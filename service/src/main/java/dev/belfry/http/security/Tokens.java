@@ -75,6 +75,13 @@ public final class Tokens {
                 .findFirst();
     }
 
+    /** Replaces both tokens, unless something else manages them. */
+    public void renewOwn() {
+        if (!managedElsewhere) {
+            Stream.of(Role.values()).forEach(this::rotate);
+        }
+    }
+
     synchronized String rotate(Role role) {
         if (managedElsewhere) {
             throw Refusal.of(

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.belfry.common.findings.Refusal;
+import dev.belfry.common.text.Digest;
 import dev.belfry.common.text.LowerCaseEnum;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -139,12 +137,7 @@ public record Settings(
 
     /** The first 16 hex digits of the SHA-256 of the {@code env} export: equal on every node for equal settings. */
     public String digest() {
-        try {
-            byte[] env = SettingsFormat.ENV.write(this).getBytes(UTF_8);
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(env), 0, 8);
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
-        }
+        return Digest.of(SettingsFormat.ENV.write(this).getBytes(UTF_8));
     }
 
     private Modes modes(@Nullable Transport transport) {

@@ -18,7 +18,7 @@ import org.springframework.util.FileSystemUtils;
  * root's share that freeing a little gives other users none.
  */
 record Spares(Path directory) {
-    /** A rollback takes two. */
+    /** A forced rollback takes two, for ucx.conf and ucx.env. */
     private static final int COUNT = 8;
 
     /** How much longer than the present ucx.conf the one that is rolled back to may be. */
@@ -44,7 +44,7 @@ record Spares(Path directory) {
         }
     }
 
-    /** The largest, since one that was being made when the disk filled is short. */
+    /** The spare to use next: the largest, since one that was being made when the disk filled is short. */
     Optional<Path> next() {
         return all().stream()
                 .filter(spare -> Files.isRegularFile(spare, LinkOption.NOFOLLOW_LINKS))

@@ -68,7 +68,7 @@ public final class DatabaseWatch {
                     file.path() + " has been deleted, and cannot be written again: " + Text.cause(e) + ".",
                     "Save the history with belfry backup before the service stops, or make its directory writable."));
         }
-        // It stands through the apply that may have noticed it.
+        // The warning outlasts one more revision, because the apply that makes it may be what noticed the deletion.
         return writtenAgainAt < 0 || current > writtenAgainAt + 1
                 ? List.of()
                 : List.of(Finding.warning(

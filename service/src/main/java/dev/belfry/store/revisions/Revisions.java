@@ -3,8 +3,11 @@ package dev.belfry.store.revisions;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
+import dev.belfry.model.settings.Settings;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.state.DatabaseFile;
+import dev.belfry.store.state.Schema;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,6 +34,7 @@ public final class Revisions {
 
     private final JdbcClient jdbc;
     private final Reserve reserve;
+    private final Path path;
     private volatile Revision current;
     private volatile Optional<Intent> intent;
 
@@ -39,6 +45,7 @@ public final class Revisions {
                 .query(Long.class)
                 .optional()
                 .orElse(0L);
+        this.path = file.path();
         this.current = get(newest);
         this.intent = jdbc.sql("SELECT number, coalesce(replaces, 'null') FROM revision WHERE number > ?")
                 .param(newest)
@@ -59,7 +66,7 @@ public final class Revisions {
         return jdbc.sql(
                         "SELECT json_set(document, '$.proof', json(proof)) FROM revision WHERE committed AND number = ?")
                 .param(number)
-                .query(Revisions::read)
+                .query((row, at) -> readWhole(row.getString(1), number))
                 .optional()
                 .orElseThrow(() -> Refusal.Kind.NOT_FOUND.refusal(
                         Code.NOT_FOUND, "There is no revision " + number + ".", "belfry history lists them."));
@@ -73,7 +80,24 @@ public final class Revisions {
                 .list();
     }
 
-    /** A forced revision may use the reserve. */
+    /** The latest revision that brought in these settings without force. */
+    public Optional<Long> lastProposed(Settings settings) {
+        return jdbc.sql("""
+                        SELECT number FROM revision
+                        WHERE committed AND document ->> 'settingsDigest' = ? AND NOT document ->> 'forced'
+                        ORDER BY number DESC LIMIT 1""").param(settings.digest()).query(Long.class).optional();
+    }
+
+    /** Whether any revision after {@code number} is a forced rollback. */
+    public boolean forcedSince(long number) {
+        return jdbc.sql(
+                        "SELECT EXISTS (SELECT 1 FROM revision WHERE committed AND number > ? AND document ->> 'forced')")
+                .param(number)
+                .query(Boolean.class)
+                .single();
+    }
+
+    /** Records that {@code next} is about to be published. A forced revision may use the reserve. */
     public void intend(Revision next, PublishedFiles.@Nullable Contents replaces) {
         ObjectNode document = Json.MAPPER.valueToTree(next);
         JsonNode proof = document.remove("proof");
@@ -111,7 +135,7 @@ public final class Revisions {
         return intent;
     }
 
-    /** By number too, because a commit whose last sync failed was refused, and yet may be in the file. */
+    /** Deletes the intent even if it is marked committed: a commit whose last sync failed was refused, yet may be in the file. */
     public void dropIntent() {
         jdbc.sql("DELETE FROM revision WHERE number > ? AND (NOT committed OR number = ?)")
                 .params(current.revision(), intent.map(Intent::revision).orElse(0L))
@@ -132,6 +156,20 @@ public final class Revisions {
         } catch (Refusal | DataAccessException gone) {
             return false;
         }
+    }
+
+    /** Refuses settings that this release can read only in part, since it would publish the rest under their number. */
+    private Revision readWhole(String document, long number) {
+        JsonNode stored = Json.MAPPER.readTree(document);
+        try {
+            Json.MAPPER
+                    .readerFor(Settings.class)
+                    .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .readValue(stored.path("settings"));
+        } catch (DatabindException unknown) {
+            throw Schema.tooNew(path, "revision " + number + " has settings that this release does not know");
+        }
+        return Json.MAPPER.treeToValue(stored, Revision.class);
     }
 
     private static Revision read(ResultSet row, int number) throws SQLException {

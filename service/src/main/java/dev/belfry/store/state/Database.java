@@ -20,7 +20,7 @@ import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteOpenMode;
 
-/** Opens {@code STATE/belfry.db}, and refuses a damaged one before anything can write to it. */
+/** Opens {@code STATE/belfry.db}, and refuses one that is damaged, or from a later release, before anything can write to it. */
 @Configuration(proxyBeanMethods = false)
 class Database {
     @Bean
@@ -55,6 +55,7 @@ class Database {
                 if (verdict.next() && !verdict.getString(1).equals("ok")) {
                     throw damaged(file, verdict.getString(1));
                 }
+                Schema.refuseIfNewer(connection, file);
             }
         } catch (SQLException e) {
             boolean damaged = e.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code

@@ -29,7 +29,7 @@ import org.sqlite.SQLiteConfig;
  * @param previous where the database that was there has gone, if there was one
  */
 public record Restored(String file, long revision, @Nullable String previous) {
-    /** What SQLite keeps beside a database. One that was left behind would be played into the backup, and damage it. */
+    /** The database and the files that SQLite keeps beside it. A journal left in place would damage the backup. */
     private static final List<String> SUFFIXES = List.of("-journal", "-wal", "-shm", "");
 
     private static final DateTimeFormatter STAMP =
@@ -73,7 +73,7 @@ public record Restored(String file, long revision, @Nullable String previous) {
         return Files.exists(Path.of(aside)) ? aside : null;
     }
 
-    private static long newestRevision(Path copy, Path backup) {
+    private static long newestRevision(Path copy, Path backup) throws IOException {
         try (Connection connection =
                         new SQLiteConfig().createConnection("jdbc:sqlite:" + copy.toUri() + "?immutable=1");
                 Statement statement = connection.createStatement();
@@ -82,6 +82,7 @@ public record Restored(String file, long revision, @Nullable String previous) {
             if (!row.next() || !row.getString(1).equals("ok")) {
                 throw notABackup(backup, row.getString(1));
             }
+            Schema.refuseIfNewer(connection, backup);
             return row.getLong(2);
         } catch (SQLException e) {
             throw notABackup(backup, Text.cause(e));

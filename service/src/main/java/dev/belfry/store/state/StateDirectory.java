@@ -52,7 +52,7 @@ public final class StateDirectory implements AutoCloseable {
             // Whoever can write the state can choose its tokens, and the files that the service replaces.
             Refusal.onError(writableByOthers());
             lock = acquire(path.resolve(StateLocations.LOCK_FILE));
-            // Only the lock's holder may do this: it is what a killed service left behind.
+            // With the lock held, any URL or scratch file here is one that a killed service left behind.
             withdrawUrl();
             emptyScratch();
         } catch (IOException e) {
@@ -140,7 +140,7 @@ public final class StateDirectory implements AutoCloseable {
         return path.resolve(".url.old");
     }
 
-    /** The directory itself stays, because a full disk has no room for another. */
+    /** The scratch directory itself stays, because a full disk has no room for another. */
     private void emptyScratch() throws IOException {
         Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
         if (!Files.isDirectory(scratch(), LinkOption.NOFOLLOW_LINKS)) {
@@ -151,7 +151,7 @@ public final class StateDirectory implements AutoCloseable {
         try (Stream<Path> left = Files.list(scratch())) {
             for (Path entry : left.toList()) {
                 FileSystemUtils.deleteRecursively(entry);
-                // That passes over a link whose target has gone.
+                // deleteRecursively passes over a link whose target has gone.
                 Files.deleteIfExists(entry);
             }
         }

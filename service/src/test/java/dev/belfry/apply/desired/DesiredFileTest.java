@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 class DesiredFileTest {
@@ -56,6 +57,27 @@ class DesiredFileTest {
             api.post("revisions/1/restore?force=true", null).ok();
             awaitFinding(api, "desired_file_differs", file.toString());
             assertThat(revision(api)).as("the rollback is not undone").isEqualTo(3);
+
+            service.stop();
+            service.start();
+            awaitFinding(service.admin(), "desired_file_differs", file.toString());
+            assertThat(revision(service.admin())).as("nor by a restart").isEqualTo(3);
+
+            // Release 0.2.0 kept no record of the file.
+            service.bean(JdbcClient.class).sql("DELETE FROM desired_file").update();
+            service.stop();
+            service.start();
+            assertThat(revision(service.admin())).as("nor by an upgrade").isEqualTo(3);
+
+            service.stop();
+            replace(file, "mmioMode: bf_post_mt # the card has been replaced\n");
+            service.start();
+            assertThat(revision(service.admin())).isEqualTo(4);
+            service.stop();
+
+            Path place = directory.resolve("etc/ucx.conf");
+            service.start("--belfry.publish.also=" + place, "--belfry.publish.allow-simulated=true");
+            assertThat(place).as("a new place waits for a change").doesNotExist();
         }
     }
 

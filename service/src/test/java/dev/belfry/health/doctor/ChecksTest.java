@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
-import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.NodeFiles;
 import dev.belfry.model.effective.Resolver;
@@ -20,12 +19,10 @@ import dev.belfry.testing.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,7 +89,6 @@ class ChecksTest {
     void filesThatJobsWillNotReadAreNamed(@TempDir Path prefix) throws IOException {
         Path read = prefix.resolve("etc/ucx/ucx.conf");
         Files.createDirectories(read.getParent());
-        Files.setPosixFilePermissions(prefix, PosixFilePermissions.fromString("rwxr-xr-x"));
         var ucx = new UcxInstallation(
                 prefix + "/bin/ucx_info",
                 "1.22.0",
@@ -100,22 +96,13 @@ class ChecksTest {
                 List.of("/etc/ucx/ucx.conf", read.toString()),
                 Host.UNKNOWN,
                 null);
-        Function<Path, List<Finding>> check =
-                published -> FileChecks.of(ucx, new NodeFiles(List.of(), null, List.of()), published);
+        NodeFiles none = new NodeFiles(List.of(), null, List.of());
+        expect(FileChecks.of(ucx, none, List.of(read)), null, null);
 
-        expect(check.apply(read), null, null);
-        expect(check.apply(prefix.resolve("ucx.conf")), "file_not_read", "TaskProlog");
-        assertThat(check.apply(prefix.resolve("belfry.conf")))
-                .extracting(Finding::severity)
-                .containsExactly(Severity.ERROR);
-
-        Files.setPosixFilePermissions(read.getParent(), PosixFilePermissions.fromString("rwx------"));
         Files.writeString(prefix.resolve("etc/ucx.conf"), "");
-        assertThat(check.apply(read))
+        assertThat(FileChecks.of(ucx, none, List.of(read)))
                 .extracting(Finding::message)
-                .containsExactly(
-                        "UCX 1.22.0 does not read this file.",
-                        "The mode of " + read.getParent() + " keeps other users' jobs from reading " + read + ".");
+                .containsExactly("UCX 1.22.0 does not read this file.");
     }
 
     @ParameterizedTest
@@ -123,8 +110,8 @@ class ChecksTest {
     void ucxsWarningAboutUnusedVariablesIsMissed(String value, boolean off) {
         ConfFile site = new ConfFile("ucx.conf", ("UCX_WARN_UNUSED_ENV_VARS=" + value).getBytes(UTF_8));
 
-        List<Finding> findings = FileChecks.of(
-                UcxInstallation.NONE, new NodeFiles(List.of(site), null, List.of()), Path.of("/ucx.conf"));
+        List<Finding> findings =
+                FileChecks.of(UcxInstallation.NONE, new NodeFiles(List.of(site), null, List.of()), List.of());
 
         assertThat(findings.stream().anyMatch(finding -> finding.is(Code.UNUSED_WARNING_OFF)))
                 .isEqualTo(off);
