@@ -29,12 +29,11 @@ final class DeviceChecks {
             doorbellPages(device).ifPresent(findings::add);
             blueFlame(device, combining).ifPresent(findings::add);
             if (device.lacksThreadDomain()) {
-                findings.add(
-                        Finding.warning(
-                                Code.NO_THREAD_DOMAIN,
-                                name
-                                        + " gives no thread domain, so threads share a register. Forcing BlueFlame then corrupts small messages.",
-                                "Leave the MMIO mode at auto or db_lock. belfry probe --coverage full tries every size, with threads."));
+                findings.add(Finding.warning(
+                        Code.NO_THREAD_DOMAIN,
+                        name
+                                + " gives no thread domain, so threads share a register. Forcing BlueFlame then corrupts small messages.",
+                        "Leave the MMIO mode at auto. belfry probe --coverage full tries every size, with threads."));
             }
         }
         return findings.stream()

@@ -147,7 +147,7 @@ final class Validation {
                         Code.BLUEFLAME_UNAVAILABLE,
                         "%s: %s needs BlueFlame, and %s has a BlueFlame size of 0."
                                 .formatted(line.label(), mode.word(), device.name()),
-                        "Use auto or a doorbell mode. The usual cause is a VM with no write combining.");
+                        "Use auto. The usual cause is a VM with no write combining.");
                 add(line, finding.at(line.where().onDevice(device.name())));
             }
         }
@@ -174,7 +174,14 @@ final class Validation {
                 String message = "%s: %s has no thread domain, so threads share a register, and %s takes no lock."
                         .formatted(line.label(), device.name(), mode.word());
                 Where where = line.where().onDevice(device.name());
-                add(line, new Finding(Code.THREAD_UNSAFE, severity, message, "Use auto or db_lock" + orSingle, where));
+                add(
+                        line,
+                        new Finding(
+                                Code.THREAD_UNSAFE,
+                                severity,
+                                message,
+                                "Use auto, which locks wherever the register is shared" + orSingle,
+                                where));
             }
         }
     }
@@ -210,8 +217,14 @@ final class Validation {
                                         : "where UCX falls back from DEVX to verbs,",
                                 String.join(" or ", winners),
                                 String.join(" or ", losers));
-                String fix =
-                        "Give ud_mlx5 the same MMIO mode, or keep jobs on DEVX (UCX_IB_MLX5_DEVX=yes), where each mode has its own register.";
+                // Insisting on DEVX drops any card that lacks it, and db_lock hangs there.
+                boolean devxServes = paths.contains(SetupPath.DEVX)
+                        && !losers.contains(MmioMode.DB_LOCK.word())
+                        && resolver.node().devices().stream().noneMatch(each -> each.lacksDevx(transport));
+                String fix = "Give ud_mlx5 the same MMIO mode"
+                        + (devxServes
+                                ? ", or keep jobs on DEVX (UCX_IB_MLX5_DEVX=yes), where each mode has its own register."
+                                : ".");
                 findings.add(Finding.warning(Code.SHARED_REGISTER, message, fix)
                         .at(new Slot(transport, Key.MMIO_MODE).where().onDevice(device.name())));
             }

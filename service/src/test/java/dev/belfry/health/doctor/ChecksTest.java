@@ -45,7 +45,7 @@ class ChecksTest {
             {"ports": [{"number": 1, "state": "down"}]}                       | 0.9 | port_down             | cable
             {"ports": [{"number": 1, "state": "init"}]}                       | 0.9 | port_down             | subnet manager
             {"blueflameSize": 0}                                              |     | blueflame_unavailable | kernel log
-            {"threadDomain": false}                                           | 0.9 | no_thread_domain      | db_lock
+            {"threadDomain": false}                                           | 0.9 | no_thread_domain      | at auto
             {"uar": {"blueflame": "unsupported", "nonCached": "unsupported"}} | 0.9 | uar_unavailable       | UCX_IB_MLX5_DEVX=no
             {"uar": {"blueflame": "exhausted", "nonCached": "ok"}}            | 0.9 | uar_exhausted         | PF_LOG_BAR_SIZE
             """)

@@ -115,6 +115,30 @@ class RealUcxUseTest {
         assertThat(resolver.findings()).map(Finding::message).anyMatch(text -> text.contains("only relaxed-ordering"));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            1.22 | --seed=1               | UCX_IB_MMIO_MODE=db_lock    | ucx_defect            | Use db,                | UCX_IB_MMIO_MODE=db
+            1.22 | --seed=1               | UCX_IB_MMIO_MODE=db_lock    | ucx_defect            | UCX_FENCE_MODE=weak    | UCX_IB_MMIO_MODE=db_lock UCX_IB_MLX5_DEVX=no UCX_FENCE_MODE=weak
+            1.22 | --seed=1               | UCX_IB_MMIO_MODE=bf_post    | thread_unsafe         | Use bf_post_mt         | UCX_IB_MMIO_MODE=bf_post_mt
+            1.22 | --seed=1               | UCX_RC_MLX5_MMIO_MODE=db    | shared_register       | (UCX_IB_MLX5_DEVX=yes) | UCX_RC_MLX5_MMIO_MODE=db UCX_IB_MLX5_DEVX=yes
+            1.13 | --without=devx         | UCX_RC_MLX5_MMIO_MODE=db    | shared_register       | the same MMIO mode.    | UCX_IB_MMIO_MODE=db
+            1.22 | --profile=no-blueflame | UCX_IB_MMIO_MODE=bf_post_mt | blueflame_unavailable | Use auto.              | UCX_IB_MMIO_MODE=auto
+            1.22 | --profile=no-blueflame | UCX_IB_MMIO_MODE=db         | thread_unsafe         | Use auto,              | UCX_IB_MMIO_MODE=auto
+            """)
+    void whatAFindingRecommendsClearsItAndRunsARealJob(
+            String version, String cards, String wrong, String code, String advice, String mended) {
+        assertThat(resolver(version, cards, wrong).findings())
+                .filteredOn(finding -> finding.code().equals(code))
+                .isNotEmpty()
+                .allMatch(finding -> finding.fix().contains(advice));
+
+        assertThat(resolver(version, cards, mended).findings())
+                .map(Finding::code)
+                .doesNotContain(code);
+        simulate(cards, mended, Tools.STAGE.resolve("libexec/belfry-try"), List.of("--ucx", ucxInfo(version)))
+                .ok();
+    }
+
     private static Resolver resolver(String version, String cards, String variables) {
         AgentInfo info = Json.MAPPER.readValue(
                 simulate(cards, "", Tools.STAGE.resolve("bin/belfry-agent"), "info")
