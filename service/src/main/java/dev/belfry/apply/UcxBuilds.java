@@ -6,6 +6,7 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.findings.Severity;
+import dev.belfry.model.checks.UnknownNames;
 import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
@@ -42,11 +43,12 @@ class UcxBuilds {
     void refuseUnsafe(Settings settings) {
         Refusal.onError(settings.ucx().keySet().stream()
                 .filter(name -> UcxEntries.isUnsafe(name) && !installed.allowsUnsafe(name))
-                .map(name -> Finding.error(
-                                Code.UNSAFE_KEY,
-                                name + " would make every job load code, run a command or write to a path.",
-                                "Remove it, or have the node's administrator name it in belfry.ucx.allow-unsafe.")
-                        .atKey(name))
+                .map(name -> UnknownNames.misspelling(name)
+                        .orElseGet(() -> Finding.error(
+                                        Code.UNSAFE_KEY,
+                                        name + " would make every job load code, run a command or write to a path.",
+                                        "Remove it, or have the node's administrator name it in belfry.ucx.allow-unsafe.")
+                                .atKey(name)))
                 .toList());
     }
 

@@ -7,6 +7,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.Json;
+import dev.belfry.model.checks.OpenMpi;
 import dev.belfry.model.effective.DbLockDefect;
 import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.effective.ThreadMode;
@@ -55,12 +56,7 @@ public record Job(
         all.addAll(outranked(config));
         KeySetting.outranked(config).forEach(all::add);
         Lint.silenced(config).ifPresent(finding -> all.add(finding.as(Severity.INFO)));
-        if (!environment.getOrDefault("MLX5_SHUT_UP_BF", "0").equals("0")) {
-            all.add(Finding.info(
-                    Code.SHUT_UP_BF,
-                    "MLX5_SHUT_UP_BF stops libmlx5's own BlueFlame posts. UCX posts by itself, and still uses BlueFlame.",
-                    "To keep UCX to doorbells, set its MMIO mode to db."));
-        }
+        OpenMpi.seenIn(environment).flatMap(mpi -> mpi.dropsUcx(config)).ifPresent(all::add);
         if (node.devices().isEmpty()) {
             all.add(Finding.info(
                     Code.NO_DEVICE,
@@ -118,6 +114,15 @@ public record Job(
         Map<String, String> more = new HashMap<>(environment);
         more.putAll(variables);
         return new Job(more, files, ucx, host, findings);
+    }
+
+    Job withFindings(List<Finding> more) {
+        return new Job(
+                environment,
+                files,
+                ucx,
+                host,
+                Stream.concat(findings.stream(), more.stream()).toList());
     }
 
     public UcxConfig config() {

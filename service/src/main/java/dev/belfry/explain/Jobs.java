@@ -84,7 +84,8 @@ public final class Jobs {
                 environment.putIfAbsent(pair[0], pair[1]);
             }
         }
-        UcxInstallation ucx = LoadedUcx.among(mapped(proc), root).orElse(null);
+        List<Path> libraries = mapped(proc);
+        UcxInstallation ucx = LoadedUcx.among(libraries, root).orElse(null);
         if (ucx == null || (ucx.version() == null && version == null)) {
             findings.add(Finding.warning(
                     Code.UCX_UNAVAILABLE,
@@ -95,14 +96,15 @@ public final class Jobs {
         }
         Memlock.of(proc).flatMap(bytes -> Memlock.check("The job", bytes)).ifPresent(findings::add);
         Path cwd = inside(proc, Files.readSymbolicLink(proc.resolve("cwd")));
-        return gather(environment, cwd, as(requireNonNullElse(ucx, installed), version), installed.host());
+        Job job = gather(environment, cwd, as(requireNonNullElse(ucx, installed), version), installed.host());
+        return Nixl.isAmong(libraries) ? job.withFindings(Nixl.overrules(job.config())) : job;
     }
 
     private List<Path> mapped(Path proc) throws IOException {
         List<Path> files = new ArrayList<>();
         for (String name : text(proc.resolve("maps"))
                 .lines()
-                .filter(line -> line.contains("/libuc"))
+                .filter(line -> line.contains("/libuc") || line.contains("/" + Nixl.LIBRARY))
                 .map(line -> line.substring(line.indexOf('/')))
                 .distinct()
                 .toList()) {
@@ -145,7 +147,10 @@ public final class Jobs {
                     "Name the directory that holds the file, and mount it in the job's container. It needs UCX 1.12."));
         }
         Map<String, String> kept = new HashMap<>(environment);
-        kept.keySet().removeIf(name -> !name.matches("(?is)(?:\\w*_)?UCX_.*|MLX5_.*"));
+        kept.keySet()
+                .removeIf(
+                        name -> !name.matches(
+                                "(?is)(?:\\w*_)?UCX_.*|MLX5_.*|OMPI_(?:MCA_(?:pml|opal_common_ucx).*|COMM_WORLD_SIZE)|CUDA_VISIBLE_DEVICES|HPCX_DIR"));
         return new Job(kept, List.copyOf(files.values()), ucx, host, List.copyOf(findings));
     }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A name, other than a mode's, whose value UCX takes for at least one key.
+ * A name, other than a mode's, whose value UCX takes for at least one key; or one of libmlx5's own variables.
  *
  * @param shadows the values that lose to this one, under its own name or a broader one, strongest first
  * @param byDefault null where the keys that it sets have different defaults
@@ -62,7 +62,8 @@ public record KeySetting(
     private static Stream<Assignment> winners(UcxConfig config) {
         return config.assignments().stream()
                 .filter(line -> Variable.named(line.name()).isEmpty())
-                .filter(line -> isOfAbsentModule(line.name(), config)
+                .filter(line -> (line.name().startsWith("MLX5_") && line.name().length() <= NAME_CHARS_MAX)
+                        || isOfAbsentModule(line.name(), config)
                         || decidedBy(line, config).findAny().isPresent());
     }
 

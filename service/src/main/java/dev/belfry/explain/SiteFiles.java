@@ -5,6 +5,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.input.TypedText;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.lint.Lint;
 import dev.belfry.model.ucxconf.ConfFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +27,9 @@ public final class SiteFiles {
     /** Version control, others' code, prose and the output of jobs: all quote settings that reach no job. */
     private static final Pattern PASSED_OVER = Pattern.compile(
             "(?si)\\.(?:git|hg|svn|venv)|node_modules|site-packages|(?:readme|changelog|news)(?:\\.txt)?|.*(?:\\.(?:md|rst|html?|log|out|err|patch|diff)|~)");
+
+    /** Tells a file in UTF-16, which lint reports, from a binary one. */
+    private static final String IN_UTF_16 = "U\0C\0X\0_";
 
     /** By real path, so that a file that is reached twice is read once. */
     private final Map<Path, Path> files = new LinkedHashMap<>();
@@ -72,8 +76,9 @@ public final class SiteFiles {
     private boolean speaksOfUcx(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(TypedText.BYTES_MAX + 1);
-            String text = TypedText.decode(bytes).toUpperCase(Locale.ROOT);
-            boolean speaks = file.endsWith(ConfFile.NAME) || (text.contains("UCX_") && !text.contains("\0"));
+            String text = TypedText.decodeLoosely(bytes).toUpperCase(Locale.ROOT);
+            boolean speaks = file.endsWith(ConfFile.NAME)
+                    || (text.contains("\0") ? text.contains(IN_UTF_16) : Lint.hasVariables(text));
             if (speaks && bytes.length > TypedText.BYTES_MAX) {
                 findings.accept(Finding.info(
                                 Code.TOO_LARGE,

@@ -34,7 +34,8 @@ public record Trial(Map<String, String> variables, List<Finding> findings) {
         findings.addAll(defects(settings, job, here));
         for (Finding finding : job.with(variables).judge(node, threads)) {
             boolean ours = variables.containsKey(finding.where().key());
-            if (finding.severity() != Severity.INFO && (!ours || finding.is(Code.UNKNOWN_DEVICE))) {
+            if (finding.severity() != Severity.INFO
+                    && (!ours || finding.is(Code.UNKNOWN_DEVICE, Code.CONFLICTING_KEYS))) {
                 // A launcher's own devices may be those of the nodes that it starts the job on.
                 findings.add(!ours && finding.is(Code.UNKNOWN_DEVICE) ? finding.as(Severity.WARNING) : finding);
             }
@@ -60,6 +61,6 @@ public record Trial(Map<String, String> variables, List<Finding> findings) {
 
     /** The job's own UCX_TLS, UCX_NET_DEVICES or UCX_IB_MLX5_DEVX can bring these about, or cure them. */
     private static boolean dependsOnTheJob(Finding finding) {
-        return finding.is(Code.SHARED_REGISTER, Code.UCX_DEFECT, Code.UNKNOWN_DEVICE);
+        return finding.is(Code.SHARED_REGISTER, Code.UCX_DEFECT, Code.UNKNOWN_DEVICE, Code.CONFLICTING_KEYS);
     }
 }

@@ -203,6 +203,17 @@ class ManagedKeysTest {
     }
 
     @Test
+    void aSlipThatEndsLikeAPathGetsItsSuggestionAndKeysThatConflictAreRefused() {
+        assertThat(service.admin()
+                        .put("config", "ucx: {IB_NUM_PATH: 2}")
+                        .refused(422, "unknown_key")
+                        .get("fix")
+                        .asString())
+                .contains("UCX_IB_NUM_PATHS");
+        service.admin().put("config", "ucx: {MEM_EVENTS: n, RCACHE_ENABLE: y}").refused(422, "conflicting_keys");
+    }
+
+    @Test
     void theServicesOwnConfigurationAllowsOneByName() {
         service.admin().put("config?dryRun=plan", "ucx: {POSIX_DIR: /dev/shm}").ok();
     }

@@ -32,6 +32,8 @@ public enum Code implements LowerCaseEnum {
     CHANGED_SINCE_START,
     FILE_NOT_READ,
     MISREAD_VALUE,
+    CONFLICTING_KEYS,
+    MPI_DROPS_UCX,
     UNKNOWN_TRANSPORT,
     UNKNOWN_DEVICE,
     RAIL_UNUSED,

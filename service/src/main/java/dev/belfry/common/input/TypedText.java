@@ -5,17 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
+import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Turns the bytes of a file or a request into text, however an editor saved them. */
+/** Turns the bytes of a file or a request into text. */
 public final class TypedText {
     /** The limit on any file or request body. */
     public static final int BYTES_MAX = 1 << 20;
@@ -50,28 +49,34 @@ public final class TypedText {
                 Code.TOO_LARGE, "The input is larger than 1 MiB.", "Check that it is the right file.");
     }
 
-    /** Decodes UTF-8, UTF-16 or, failing those, Windows-1252. Drops a BOM, and ends lines with LF. */
+    /** Decodes UTF-8, drops a byte-order mark, and ends lines with LF. Refuses any other encoding, at its first line. */
     public static String decode(byte[] bytes) {
-        String text;
+        ByteBuffer input = ByteBuffer.wrap(bytes);
         try {
-            text = charset(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException notUnicode) {
-            text = new String(bytes, Charset.forName("windows-1252"));
+            return withUnixLines(UTF_8.newDecoder().decode(input).toString());
+        } catch (CharacterCodingException e) {
+            int line =
+                    withUnixLines(new String(bytes, 0, input.position(), UTF_8)).split("\n", -1).length;
+            String message = "This is not UTF-8: the byte 0x%02X may be from UTF-16, Latin-1 or Windows-1252."
+                    .formatted(bytes[input.position()]);
+            throw new Refusal(
+                    Refusal.Kind.UNREADABLE,
+                    Finding.error(Code.MALFORMED_LINE, message, "Save it as UTF-8.")
+                            .at(Where.NODE.atLine(line)));
         }
+    }
+
+    /**
+     * For a file that a shell or UCX reads as bytes, where an accent in a comment does no harm. What is not UTF-8
+     * becomes U+FFFD.
+     */
+    public static String decodeLoosely(byte[] bytes) {
+        return withUnixLines(new String(bytes, UTF_8));
+    }
+
+    private static String withUnixLines(String text) {
         return (text.startsWith("\uFEFF") ? text.substring(1) : text)
                 .replace("\r\n", "\n")
                 .replace('\r', '\n');
-    }
-
-    private static Charset charset(byte[] bytes) {
-        if (bytes.length < 2) {
-            return UTF_8;
-        }
-        int first = bytes[0] & 0xff;
-        int second = bytes[1] & 0xff;
-        if ((first == 0xff && second == 0xfe) || (first != 0 && second == 0)) {
-            return StandardCharsets.UTF_16LE;
-        }
-        return (first == 0xfe && second == 0xff) || (first == 0 && second != 0) ? StandardCharsets.UTF_16BE : UTF_8;
     }
 }

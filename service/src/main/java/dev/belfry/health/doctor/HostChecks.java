@@ -35,7 +35,7 @@ final class HostChecks {
         if (node.shutUpBf()) {
             findings.add(Finding.warning(
                     Code.SHUT_UP_BF,
-                    "MLX5_SHUT_UP_BF is on in the agent's environment. It turns BlueFlame off in libmlx5, but not in UCX or the probes.",
+                    "MLX5_SHUT_UP_BF is on in the agent's environment. It turns BlueFlame off in libmlx5, and in UCX only on verbs queues with no thread domain.",
                     "Unset it. To keep UCX to doorbells, use mmioMode db."));
         }
         boolean vera = (midr.orElse(0) & MIDR_PART_MASK) == MIDR_VERA

@@ -48,12 +48,13 @@ public final class KeyCheck {
         this.used = used;
     }
 
-    /** Whether a variable in a script or an environment is meant for UCX to read. */
+    /** Whether a variable in a script or an environment is meant for UCX to read, even if it is misspelt. */
     public static boolean isForUcx(String name) {
         return name.startsWith("UCX_")
                 && (!NOT_A_KEY.matcher(name).matches()
                         || name.equals(CONFIG_DIR)
-                        || KeyTable.releasesReading(name).isPresent());
+                        || KeyTable.releasesReading(name).isPresent()
+                        || UnknownNames.misspelling(name).isPresent());
     }
 
     /** At most one finding for each cause, placed at the assignment. */
@@ -106,10 +107,11 @@ public final class KeyCheck {
 
     /** What is wrong with a value that UCX's parser takes as it was typed. */
     private List<Finding> meaning(UcxKey key, Reading reading, Assignment line) {
-        Optional<Finding> outOfRange =
-                Ranges.check(key, reading.readAs(), line, dialect.keys().minor());
-        if (outOfRange.isPresent()) {
-            return List.of(outOfRange.get());
+        Optional<Finding> unusable = NumberLimits.check(
+                        key, reading.readAs(), line, dialect.keys().minor())
+                .or(() -> NameLists.check(line, reading));
+        if (unusable.isPresent()) {
+            return List.of(unusable.get());
         }
         PortChecks ports = new PortChecks(devices, line);
         if (line.name().equals("UCX_TLS")) {

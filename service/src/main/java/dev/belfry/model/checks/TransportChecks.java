@@ -7,12 +7,23 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.keys.KeyTable;
 import dev.belfry.model.keys.TransportList;
 import dev.belfry.model.ucxconf.Assignment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What is wrong with a value of UCX_TLS, whatever the node. */
 final class TransportChecks {
     private static final int ITEMS_MAX = 10;
+
+    /** Each GPU transport, with the one that detects that GPU's memory. */
+    private static final Map<String, String> NEEDS_COPY = new TreeMap<>(Map.of(
+            "cuda_ipc", "cuda_copy",
+            "gdr_copy", "cuda_copy",
+            "rocm_ipc", "rocm_copy",
+            "rocm_gdr", "rocm_copy",
+            "ze_ipc", "ze_copy"));
 
     private TransportChecks() {}
 
@@ -42,12 +53,28 @@ final class TransportChecks {
                             ? "Leave UD or tcp in."
                             : "Write rc_x for rc_mlx5 and rc_v for rc_verbs: each brings the UD that it needs."));
         }
-        return list.leavesNode()
-                ? List.of()
-                : List.of(Finding.warning(
-                        Code.UCX_CANNOT_START,
-                        line.label() + " has no transport that leaves the node, so jobs can run on one node only.",
-                        "Allow rc, dc, ud or tcp, unless no job spans nodes."));
+        List<Finding> findings = new ArrayList<>(gpuMemoryUnknown(line, list));
+        if (!list.leavesNode()) {
+            findings.add(Finding.warning(
+                    Code.UCX_CANNOT_START,
+                    line.label() + " has no transport that leaves the node, so jobs can run on one node only.",
+                    "Allow rc, dc, ud or tcp, unless no job spans nodes."));
+        }
+        return findings;
+    }
+
+    /** A list that excludes the copy transport is taken to turn GPUs off on purpose. */
+    private static List<Finding> gpuMemoryUnknown(Assignment line, TransportList list) {
+        return NEEDS_COPY.entrySet().stream()
+                .filter(pair -> !list.excludes() && list.carries(pair.getKey()) && !list.carries(pair.getValue()))
+                .limit(1)
+                .map(pair -> Finding.warning(
+                                Code.CONFLICTING_KEYS,
+                                "%s has %s without %s, which alone tells GPU memory from the host's, so a job that sends from a GPU crashes."
+                                        .formatted(line.label(), pair.getKey(), pair.getValue()),
+                                "Add " + pair.getValue() + ".")
+                        .as(KeyCheck.strictness(line)))
+                .toList();
     }
 
     /** Every transport has a segment size, so a build's own transport shows among its keys. */

@@ -6,6 +6,7 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.keys.KeyTable;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.Dialect;
+import dev.belfry.model.ucxconf.UcxVersion;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -53,7 +54,23 @@ public final class UnknownNames {
                 .or(() -> nearName(name, table).map(near -> "Did you mean " + near + "?"));
     }
 
-    /** A name that lacks IB_ or NET_, has one word too many, or has a slip of the fingers. */
+    /**
+     * The finding for a name that ends like a path or a script's own variable, and is a slip for one of UCX's keys, as
+     * UCX_IB_NUM_PATH is. A name of one word, such as UCX_MODULE, is too easily near a key by chance.
+     */
+    public static Optional<Finding> misspelling(String name) {
+        if (words(name).size() < 3 || KeyTable.releasesReading(name).isPresent()) {
+            return Optional.empty();
+        }
+        return nearName(name, UcxVersion.NEWEST.keys())
+                .map(near -> Finding.error(
+                                Code.UNKNOWN_KEY,
+                                "UCX never reads " + Text.quote(name) + ", so it does nothing.",
+                                "Did you mean " + near + "?")
+                        .atKey(name));
+    }
+
+    /** A name that lacks IB_ or NET_, has one word too many, has a slip of the fingers, or leaves words out. */
     private static Optional<String> nearName(String typed, KeyTable table) {
         if (typed.length() > NAME_CHARS_MAX) {
             return Optional.empty();
@@ -71,20 +88,38 @@ public final class UnknownNames {
         return candidates.stream()
                 .map(name -> "UCX_" + name)
                 .filter(table.names()::contains)
-                .findFirst();
+                .findFirst()
+                .or(() -> onlyLongerName("UCX_" + bare, table));
+    }
+
+    /** The one name that starts with the same word and has all the others. Two words after UCX_ would be too few to tell. */
+    private static Optional<String> onlyLongerName(String typed, KeyTable table) {
+        List<String> words = words(typed);
+        if (words.size() < 4) {
+            return Optional.empty();
+        }
+        String start = "UCX_" + words.get(1) + "_";
+        List<String> longer = table.names().stream()
+                .filter(name -> name.startsWith(start) && words(name).containsAll(words))
+                .toList();
+        return longer.size() == 1 ? Optional.of(longer.get(0)) : Optional.empty();
+    }
+
+    private static List<String> words(String name) {
+        return List.of(name.split("_"));
     }
 
     /** The word that is one edit away, or two if it is long or they only swap letters. */
     static Optional<String> near(String typed, Collection<String> words) {
         String from = typed.toLowerCase(Locale.ROOT);
         LevenshteinDistance upToTwo = new LevenshteinDistance(2);
-        record Candidate(String word, int edits) {}
+        record Near(String word, int edits) {}
         return words.stream()
-                .map(word -> new Candidate(word, upToTwo.apply(from, word.toLowerCase(Locale.ROOT))))
+                .map(word -> new Near(word, upToTwo.apply(from, word.toLowerCase(Locale.ROOT))))
                 .filter(each -> each.edits() >= 0)
                 .filter(each -> each.edits() < 2 || from.length() >= LONG_WORD || sameLetters(from, each.word()))
-                .min(Comparator.comparing(Candidate::edits))
-                .map(Candidate::word);
+                .min(Comparator.comparing(Near::edits))
+                .map(Near::word);
     }
 
     private static boolean sameLetters(String lower, String word) {

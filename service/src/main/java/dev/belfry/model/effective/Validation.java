@@ -5,6 +5,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.LowerCaseEnum;
+import dev.belfry.model.checks.Conflicts;
 import dev.belfry.model.checks.KeyCheck;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.UcxInstallation;
@@ -87,6 +88,9 @@ final class Validation {
                                 : finding);
             }
         }
+        Conflicts.in(config).stream()
+                .filter(conflict -> conflict.line().origin() == Assignment.Origin.SETTINGS)
+                .forEach(conflict -> findings.add(conflict.finding()));
     }
 
     private void check(Variable variable, Assignment line) {

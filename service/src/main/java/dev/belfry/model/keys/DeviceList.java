@@ -34,6 +34,20 @@ public record DeviceList(List<String> items, boolean excludes, int minor) {
         return items.stream().anyMatch(item -> matches(item, device, port)) != excludes;
     }
 
+    /** Whether it allows only ports of RDMA devices, which tcp cannot use. */
+    public boolean namesOnlyRdmaPorts() {
+        return namesOnly("[\\w.-]+:\\d+|mlx\\d_\\w+");
+    }
+
+    /** Whether it allows only what Linux commonly calls network interfaces, which RDMA transports cannot use. */
+    public boolean namesOnlyInterfaces() {
+        return namesOnly("lo|(?:eth|ib|bond|em|hsn|net)\\d[\\d.]*|en[opsxP][\\w.]+");
+    }
+
+    private boolean namesOnly(String pattern) {
+        return !excludes && !items.isEmpty() && items.stream().allMatch(item -> item.matches(pattern));
+    }
+
     public boolean matches(String item, String device, int port) {
         return item.equals(device + ":" + port) || (minor >= EXCLUDES_SINCE && item.equals(device));
     }

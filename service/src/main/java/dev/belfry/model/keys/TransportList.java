@@ -82,6 +82,11 @@ public record TransportList(List<String> items, boolean excludes, int minor) {
         return item.replaceFirst("^\\\\", "").replaceFirst(AUX + "$", "");
     }
 
+    /** Whether every item is a transport or an alias, so that what the list allows is known. */
+    public boolean isUnderstood() {
+        return items.stream().map(TransportList::bare).allMatch(NAMES::contains);
+    }
+
     /** Whether jobs may send their data on it. */
     public boolean carries(String transport) {
         return excludes ? !names(transport) && (minor >= 15 || !bringsToConnect(transport)) : names(transport);

@@ -40,6 +40,11 @@ final class CommandWords {
     /** One of a list with commas between, in which quotes protect a comma. */
     private static final Pattern LIST_ITEM = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^,])++");
 
+    private static final Pattern LIST_WORD = Pattern.compile("[\\w:,*]++");
+
+    /** As in <code>: ${NAME:=value}</code>. */
+    private static final Pattern ASSIGNS_DEFAULT = Pattern.compile("(?s)\\$\\{\\w++:?+=.*}");
+
     private final List<Token> words;
     private final String program;
     private final Form form;
@@ -118,12 +123,23 @@ final class CommandWords {
             list(text.replaceFirst("^--export=", ""), word);
         } else if (before.equals("--env") || text.startsWith("--env=")) {
             env(text.replaceFirst("^--env=", ""), word);
+        } else if (program.equals(":") && ASSIGNS_DEFAULT.matcher(text).matches()) {
+            add(text.replaceFirst("(?s)\\$\\{(\\w+).*", "$1"), word, word, Form.VARIABLE);
+        } else if (isSplitList(at)) {
+            splitList(at);
+        } else if (before.equals("--build-arg") && text.contains("=")) {
+            String[] pair = text.split("=", 2);
+            if (Names.isVariable(pair[0])) {
+                settings.add(new Setting(
+                        pair[0], new Token(pair[1], word.line(), word.computed()), word.line(), Form.NESTED, true));
+            }
         } else if (at == 1 && program.equals("setenv") && text.contains("=")) {
             String[] pair = text.split("=", 2);
             add(pair[0], new Token(pair[1], word.line(), word.computed()), word, Form.CSH_EQUALS);
         } else if (isNested(word, at == 0 ? "env" : before)) {
             settings.addAll(NestedText.find(word));
         } else if (text.endsWith("=")
+                && !before.startsWith("-")
                 && at + 2 == words.size()
                 && !words.get(at + 1).text().contains("=")) {
             add(text.substring(0, text.length() - 1), words.get(at + 1), word, spaced());
@@ -132,6 +148,36 @@ final class CommandWords {
         } else {
             name(at, before);
         }
+    }
+
+    /** As in {@code UCX_TLS=rc, sm}, {@code UCX_TLS=rc sm}, or any key's list in {@code export NAME=a, b}. */
+    private boolean isSplitList(int at) {
+        String[] pair = words.get(at).text().split("=", 2);
+        if (pair.length < 2 || pair[1].isEmpty() || at + 1 == words.size() || !Names.isVariable(pair[0])) {
+            return false;
+        }
+        String next = words.get(at + 1).text();
+        boolean endsTheLine = at + 2 == words.size() || next.endsWith(",");
+        return LIST_WORD.matcher(next).matches()
+                && (Names.isListItem(pair[0], next)
+                        || ((pair[1].endsWith(",") || next.startsWith(","))
+                                && endsTheLine
+                                && (at == 0 || form == Form.EXPORT)));
+    }
+
+    private void splitList(int at) {
+        Token word = words.get(at);
+        String[] pair = word.text().split("=", 2);
+        StringBuilder list = new StringBuilder(pair[1]);
+        for (int next = at + 1; next < words.size(); next++) {
+            String item = words.get(next).text();
+            boolean comma = list.charAt(list.length() - 1) == ',' || item.startsWith(",");
+            if (!LIST_WORD.matcher(item).matches() || !(comma || Names.isListItem(pair[0], item))) {
+                break;
+            }
+            list.append(comma ? "" : ",").append(item);
+        }
+        add(pair[0], new Token(list.toString(), word.line(), word.computed()), word, Form.SPLIT_LIST);
     }
 
     /** A word with no equals sign. */
@@ -179,7 +225,7 @@ final class CommandWords {
                     && !ONE_ASSIGNMENT.contains(before)
                     && !before.contains("=");
         }
-        return !Names.inContainer(text).startsWith("UCX_") || text.contains(" ");
+        return !Names.asJobSees(text).matches("(?s)(?:UCX|MLX5)_.*") || text.contains(" ");
     }
 
     /** Apptainer splits at commas where there are several equals signs. Docker and Podman never do. */

@@ -5,6 +5,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.checks.Conflicts;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.ConfFile;
@@ -33,11 +34,12 @@ final class ConfLint {
     private final ConfFile file;
     private final Dialect dialect;
     private final Set<Assignment> onThisHost;
+    private final UcxConfig config;
     private final Judge judge;
     private final boolean judgesValues;
     private final Notes notes = new Notes();
 
-    /** The lines that a later one of the same name would be sure to replace. */
+    /** The last line for each name, by the filtered section that it is in. A later line there is sure to replace it. */
     private final Map<List<String>, ConfLine> seen = new HashMap<>();
 
     private @Nullable ConfLine header;
@@ -52,7 +54,8 @@ final class ConfLint {
         this.file = file;
         this.dialect = dialect;
         this.onThisHost = new HashSet<>(applying);
-        this.judge = new Judge(new UcxConfig(dialect, applying), devices);
+        this.config = new UcxConfig(dialect, applying);
+        this.judge = new Judge(config, devices);
         this.judgesValues = judgesValues;
     }
 
@@ -63,13 +66,16 @@ final class ConfLint {
         }
         List<ConfLine> lines = file.lines();
         for (int at = 0; at < lines.size(); at++) {
-            // The line that replaces a value, or the cut that shortens it, is the one cause.
+            // If the next line replaces this value, or UCX cuts it short, report only that and not the value too.
             boolean replaced = at + 1 < lines.size()
                     && (lines.get(at + 1).kind() == ConfLine.Kind.CONTINUATION
                             || (lines.get(at + 1).tail()
                                     && lines.get(at + 1).number()
                                             == lines.get(at).number()));
             check(lines.get(at), replaced);
+        }
+        if (judgesValues) {
+            Conflicts.in(config).forEach(conflict -> notes.add(conflict.finding()));
         }
         return notes.list();
     }
@@ -151,6 +157,8 @@ final class ConfLint {
         if (name.equals(Names.CONFIG_DIR)) {
             return Optional.of(Finding.warning(
                     Code.UNKNOWN_KEY, "UCX reads " + name + " from the environment alone.", "Export it for the jobs."));
+        } else if (Names.isForLibmlx5(name)) {
+            return Names.ignored(name, "libmlx5 reads it from the environment alone.");
         } else if (UCX_NAME.matcher(name).matches()) {
             return Optional.empty();
         }

@@ -29,7 +29,7 @@ public enum FileKind implements LowerCaseEnum {
         }
     }
 
-    /** The first lines that settle it, whatever the name but ucx.conf. */
+    /** A first line that tells the kind. It outranks every file name but ucx.conf. */
     private static final List<Sign> FIRST_LINES = List.of(
             new Sign(TCL, "\\A#%Module"),
             new Sign(OTHER, "\\A#!.{0,80}?\\b(?:python|perl|ruby|make)"),
@@ -78,7 +78,7 @@ public enum FileKind implements LowerCaseEnum {
     /** By its name, or failing that by what only one kind of file has. */
     public static FileKind of(String path, byte[] bytes) {
         String name = path.substring(path.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
-        String text = TypedText.decode(bytes);
+        String text = TypedText.decodeLoosely(bytes);
         if (CONF_NAME.matcher(name).matches()) {
             return CONF;
         }

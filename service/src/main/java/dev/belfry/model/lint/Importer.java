@@ -55,7 +55,7 @@ final class Importer {
     }
 
     Imported read(String file, byte[] bytes, FileKind kind, Host host) {
-        List<Mention> mentions = mentions(file, tidy(TypedText.decode(bytes)), kind, host);
+        List<Mention> mentions = mentions(file, tidy(text(file, bytes)), kind, host);
         mentions.stream()
                 .filter(mention -> mention.exports() && isWanted(name(mention)))
                 .forEach(export -> exports.put(name(export), export.assignment()));
@@ -83,6 +83,14 @@ final class Importer {
         }
         Refusal.onError(notes.list());
         return new Imported(settings, leftOut, notes.list());
+    }
+
+    private static String text(String file, byte[] bytes) {
+        try {
+            return TypedText.decode(bytes);
+        } catch (Refusal notUtf8) {
+            throw notUtf8.inFile(file);
+        }
     }
 
     private List<Mention> mentions(String file, String text, FileKind kind, Host host) {
@@ -165,6 +173,8 @@ final class Importer {
         Assignment line = mention.assignment();
         if (!allKeys && !Names.aboutModes(line.name())) {
             return "Belfry does not manage it";
+        } else if (Names.isForLibmlx5(line.name())) {
+            return "libmlx5 reads it from the environment alone";
         } else if (line.name().equals(Names.CONFIG_DIR)) {
             return "UCX reads it from the environment alone";
         }

@@ -2,6 +2,7 @@ package dev.belfry.model.lint;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.checks.KeyCheck;
+import dev.belfry.model.checks.Libmlx5Variables;
 import dev.belfry.model.checks.UnknownNames;
 import dev.belfry.model.effective.DbLockDefect;
 import dev.belfry.model.keys.KeyTable;
@@ -58,7 +59,7 @@ final class Judge {
         return KeyCheck.isForUcx(name) || Names.aboutModes(name) || knows(visible.toUpperCase(Locale.ROOT));
     }
 
-    /** Why a name that may be a job's variable does nothing. One that may be the file's own must be near a key's. */
+    /** Why UCX never looks the name up. A name that may be the file's own variable is reported only if it is near a key. */
     Optional<Finding> name(Mention mention) {
         Assignment line = mention.assignment();
         if (mention.owner() == Owner.SCRIPT || !concerns(line.name())) {
@@ -77,19 +78,24 @@ final class Judge {
         }
         return Names.check(line.name())
                 .map(finding -> finding.at(line.where()))
-                .or(() -> line.name().startsWith("UCX_") && isNews(line.name()) && ++unknownNames <= UNKNOWN_NAMES_MAX
+                .or(() -> line.name().startsWith("UCX_")
+                                && isWorthReporting(line.name())
+                                && ++unknownNames <= UNKNOWN_NAMES_MAX
                         ? anywhere.check(line).stream().findFirst()
                         : Optional.empty());
     }
 
-    /** That a module is absent is said once, however many of its keys are set. */
-    private boolean isNews(String name) {
+    /** False for the second and later keys of a module that this UCX lacks, so that its absence is reported once. */
+    private boolean isWorthReporting(String name) {
         return dialect.keys().knowsModuleOf(name) || absentModules.add(KeyTable.module(name));
     }
 
     /** A line that may be meant for other nodes is not {@code forThisNode}, and so may name their devices. */
     List<Finding> value(Assignment line, boolean forThisNode) {
-        return knows(line.name()) ? (forThisNode ? onTheNode : anywhere).check(line) : List.of();
+        if (!knows(line.name())) {
+            return Libmlx5Variables.check(line).stream().toList();
+        }
+        return (forThisNode ? onTheNode : anywhere).check(line);
     }
 
     /** The same for a line in a file, with the defect that it would meet among the file's other lines. */

@@ -6,6 +6,7 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.checks.Conflicts;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.ConfFile;
@@ -20,9 +21,16 @@ import java.util.Optional;
 
 /** Reports, with the line and a fix, what UCX would ignore or misread (a warning) or choke on (an error). */
 public final class Lint {
+    private static final String SAVE_AS_UNIX = "Save it as UTF-8, with Unix line endings.";
+
     private Lint() {}
 
-    /** For any node. */
+    /** Whether the text names a variable of UCX's or libmlx5's. */
+    public static boolean hasVariables(String text) {
+        return Names.anyIn(text);
+    }
+
+    /** Lints a file with no particular node in mind. */
     public static List<Finding> of(String name, byte[] bytes, FileKind kind, Dialect dialect) {
         return of(name, bytes, kind, dialect, Host.UNKNOWN, List.of());
     }
@@ -35,7 +43,10 @@ public final class Lint {
                 : VariableLint.of(name, bytes, kind, dialect, devices);
     }
 
-    /** Leaves out the values, since which of those count depends on the other files, and the keys of absent modules. */
+    /**
+     * What is wrong with the lines and names of one among several files. It judges no values, since the other files
+     * decide which of them count, and says nothing of the keys of modules that this UCX lacks.
+     */
     public static List<Finding> grammar(ConfFile file, Dialect dialect) {
         return new ConfLint(file, dialect, Host.UNKNOWN, List.of(), false)
                 .findings().stream()
@@ -50,6 +61,7 @@ public final class Lint {
         config.assignments().stream()
                 .filter(line -> Variable.named(line.name()).isEmpty())
                 .forEach(line -> judge.value(line, true).forEach(notes::add));
+        Conflicts.in(config).forEach(conflict -> notes.add(conflict.finding()));
         return notes.list();
     }
 
@@ -58,7 +70,7 @@ public final class Lint {
         Judge judge = new Judge(new UcxConfig(dialect, List.of()), List.of());
         Notes notes = new Notes();
         for (Assignment variable : UcxConfig.assignments(environment, Assignment.Origin.ENVIRONMENT)) {
-            String name = Names.inContainer(variable.name());
+            String name = Names.asJobSees(variable.name());
             if (judge.concerns(name)) {
                 judge.name(new Assignment(name, variable.value(), variable.origin(), null, null))
                         .ifPresent(finding -> notes.add(finding, variable.where()));
@@ -84,21 +96,25 @@ public final class Lint {
         return silenced(UcxConfig.of(Dialect.of(UcxVersion.NEWEST), Host.UNKNOWN, List.of(), environment));
     }
 
+    static Optional<Finding> utf16(byte[] bytes) {
+        String raw = new String(bytes, 0, Math.min(bytes.length, 4), ISO_8859_1);
+        return raw.matches("(?s)(?:\u00ff\u00fe|\u00fe\u00ff).*|.\0.\0|\0.\0.")
+                ? Optional.of(Finding.error(
+                        Code.MALFORMED_LINE, "The file is in UTF-16, so none of it is read.", SAVE_AS_UNIX))
+                : Optional.empty();
+    }
+
     /** A way of saving that spoils the whole file, for UCX and a shell alike. */
     static Optional<Finding> encoding(byte[] bytes) {
-        String raw = new String(bytes, ISO_8859_1);
-        String fix = "Save it as UTF-8, with Unix line endings.";
-        if (raw.startsWith("\u00ff\u00fe")
-                || raw.startsWith("\u00fe\u00ff")
-                || raw.matches("(?s)(?:.\0.\0|\0.\0.).*")) {
-            return Optional.of(
-                    Finding.error(Code.MALFORMED_LINE, "The file is in UTF-16, so none of it is read.", fix));
-        }
+        return utf16(bytes).or(() -> carriageReturns(new String(bytes, ISO_8859_1)));
+    }
+
+    private static Optional<Finding> carriageReturns(String raw) {
         return raw.strip().contains("\r") && !raw.strip().contains("\n")
                 ? Optional.of(Finding.error(
                         Code.MALFORMED_LINE,
                         "Its lines end in a carriage return alone, so it is read as one line.",
-                        fix))
+                        SAVE_AS_UNIX))
                 : Optional.empty();
     }
 

@@ -32,7 +32,7 @@ final class McaVariables {
         for (MatchResult parameter : parameters) {
             int line = mentions.lineAt(parameter.start());
             String value = parameter.group(2).strip();
-            if (parameter.group(1).startsWith("UCX_")) {
+            if (parameter.group(1).startsWith("UCX_") || Names.isForLibmlx5(parameter.group(1))) {
                 mentions.add(parameter.group(1), value, line, Doubt.MCA_PARAMETER);
             } else if (parameter.group(1).equals(LIST)) {
                 if (value.startsWith("\"") && value.contains("UCX_")) {

@@ -9,6 +9,8 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.ucxconf.Assignment;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial, Owner owner, String spelt) {
     static final Comparator<Mention> BY_LINE = Comparator.comparing(Mention::line);
+
+    private static final Pattern WITH_DEFAULT = Pattern.compile("\\$\\{\\w++:?+[-=]([\"']?+)([^$`\"'{}<%]++)\\1}");
 
     Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial) {
         this(assignment, doubt, partial, Owner.JOB, assignment.name());
@@ -54,6 +58,10 @@ record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial, Ow
                 Code.MALFORMED_LINE,
                 "A shell does not set %s here.",
                 "Write NAME=value, with no blank on either side of the equals sign."),
+        SPLIT_LIST(
+                Code.MALFORMED_LINE,
+                "%s has a blank inside its list, so jobs do not get the names after it.",
+                "Put a comma alone between names."),
         CSH_EQUALS(
                 Code.MALFORMED_LINE,
                 "%s is not set here, since setenv takes no equals sign.",
@@ -105,6 +113,19 @@ record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial, Ow
     /** Whether the commands that follow it inherit the value. */
     boolean exports() {
         return !partial && (doubt == null || doubt == Doubt.CONDITIONAL || doubt == Doubt.COMPUTED);
+    }
+
+    /** For a value such as <code>${NAME:-text}</code>, the assignment that a job gets while NAME is unset. */
+    Optional<Assignment> fallback() {
+        Matcher expansion = WITH_DEFAULT.matcher(assignment.value());
+        return expansion.matches()
+                ? Optional.of(new Assignment(
+                        assignment.name(),
+                        expansion.group(2),
+                        assignment.origin(),
+                        assignment.file(),
+                        assignment.line()))
+                : Optional.empty();
     }
 
     Optional<Finding> finding() {

@@ -5,29 +5,29 @@ import dev.belfry.model.lint.Mention.Owner;
 import dev.belfry.model.lint.ShellWords.Token;
 import dev.belfry.model.ucxconf.Assignment;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what a reader finds in one text, and keeps what concerns UCX. */
 final class Mentions {
+    /** A comment in most formats: from # or // to the end of the line, but for a scheduler's directive; or XML's. */
+    static final Pattern COMMENT =
+            Pattern.compile("(?m)(?:^|\\h)(?:#(?!SBATCH|PBS|BSUB)|//).*+|<!--(?s:.*?)(?:-->|\\z)");
+
     /** What Helm, Jinja, Spack, ERB, autoconf and the like fill in later. */
     private static final Pattern TEMPLATE = Pattern.compile("\\{(?:[{%]|[\\w.]*+})|<%|%\\(|@\\w++@");
 
     private final String file;
     private final boolean partial;
-    private final int[] newlines;
+    private final Lines lines;
     private final List<Mention> found = new ArrayList<>();
 
     /** {@code partial} is for a format in which one file can describe several jobs. */
     Mentions(String file, String text, boolean partial) {
         this.file = file;
         this.partial = partial;
-        this.newlines = IntStream.range(0, text.length())
-                .filter(at -> text.charAt(at) == '\n')
-                .toArray();
+        this.lines = new Lines(text);
     }
 
     static boolean isTemplate(String value) {
@@ -41,8 +41,7 @@ final class Mentions {
 
     /** The line of an offset in the text. */
     int lineAt(int offset) {
-        int index = Arrays.binarySearch(newlines, offset);
-        return index < 0 ? -index : index + 1;
+        return lines.at(offset);
     }
 
     void add(String name, String value, int line, @Nullable Doubt doubt) {
@@ -54,11 +53,11 @@ final class Mentions {
         if (!Names.isVariable(name)) {
             addCommand(value.replace('\n', ';'), line);
         } else {
-            Assignment assignment = Assignment.inFile(Names.inContainer(name), value, file, line);
+            Assignment assignment = Assignment.inFile(Names.asJobSees(name), value, file, line);
             found.add(new Mention(
                     assignment,
                     isTemplate(value) ? Doubt.COMPUTED : doubt,
-                    partial || doubt == Doubt.NESTED,
+                    partial || doubt == Doubt.NESTED || !assignment.name().equals(name),
                     owner,
                     assignment.name()));
         }
@@ -75,14 +74,20 @@ final class Mentions {
     }
 
     void addCommand(String command, int line, Owner owner) {
-        for (Setting setting : NestedText.find(new Token(command, line, false))) {
+        addNested(NestedText.find(new Token(command, line, false)), owner);
+    }
+
+    void addNested(List<Setting> settings, Owner owner) {
+        for (Setting setting : settings) {
             Token value = setting.value();
             add(
                     setting.name(),
                     value.text(),
                     setting.line(),
-                    value.computed() ? Doubt.COMPUTED : Doubt.NESTED,
-                    setting.alone() ? Owner.EITHER : owner);
+                    value.computed()
+                            ? Doubt.COMPUTED
+                            : setting.form() == Setting.Form.SPLIT_LIST ? Doubt.SPLIT_LIST : Doubt.NESTED,
+                    setting.maybeOwn() ? Owner.EITHER : owner);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.belfry.model.lint;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.checks.Libmlx5Variables;
+import dev.belfry.model.keys.TransportList;
 import dev.belfry.model.settings.Key;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.model.ucxconf.Variable;
@@ -22,7 +24,11 @@ final class Names {
             Pattern.compile("(?i)MMIO.?MO|BF_?COPY|UCX\\w{0,20}(?:MMIO|MI{1,2}O_MODE|MMOI|BF_?MODE)");
     private static final Pattern EXPORTED = Pattern.compile("(?i)(?:export|setenv|set|declare -x)\\s+(\\S+)");
 
-    private static final Pattern FOR_CONTAINER = Pattern.compile("^(?:APPTAINER|SINGULARITY)ENV_");
+    /** The prefixes under which Apptainer, Singularity and Spark pass a variable on to a job. */
+    static final String PASSED_ON =
+            "(?:APPTAINER|SINGULARITY)ENV_|spark\\.(?:executorEnv|yarn\\.appMasterEnv|kubernetes\\.driverEnv)\\.";
+
+    private static final Pattern PREFIXED = Pattern.compile("^(?:" + PASSED_ON + ")");
 
     private Names() {}
 
@@ -35,14 +41,33 @@ final class Names {
         return name.toUpperCase(Locale.ROOT).contains("UCX_") || aboutModes(name);
     }
 
-    /** Whether it can be a variable's name, and has to do with UCX. */
-    static boolean isVariable(String name) {
-        return VARIABLE.matcher(name).matches() && aboutUcx(name);
+    /** Whether the text has anything that lint would judge. */
+    static boolean anyIn(String text) {
+        return text.contains("UCX_") || Libmlx5Variables.NAMES.stream().anyMatch(text::contains);
     }
 
-    /** Apptainer and Singularity pass a variable into the container without their prefix. */
-    static String inContainer(String name) {
-        return FOR_CONTAINER.matcher(name).replaceFirst("");
+    static boolean isForLibmlx5(String name) {
+        return Libmlx5Variables.NAMES.contains(asJobSees(name));
+    }
+
+    /** Whether a word that follows the value of {@code name} looks like more of its list, and not like a command. */
+    static boolean isListItem(String name, String word) {
+        String item = word.replaceFirst("^,", "").split(",", 2)[0];
+        return switch (asJobSees(name)) {
+            case "UCX_TLS" -> TransportList.NAMES.contains(item);
+            case "UCX_NET_DEVICES" -> item.matches("mlx\\d_\\w+(?::\\d+)?|(?:eth|ib)\\d+");
+            default -> false;
+        };
+    }
+
+    /** Whether it can be a variable's name, and has to do with UCX or libmlx5. */
+    static boolean isVariable(String name) {
+        return VARIABLE.matcher(name).matches() && (aboutUcx(name) || isForLibmlx5(name));
+    }
+
+    /** The name without the prefix under which it is {@link #PASSED_ON}. */
+    static String asJobSees(String name) {
+        return PREFIXED.matcher(name).replaceFirst("");
     }
 
     /** A warning if the form of {@code name} keeps UCX from looking it up, or if it only looks like a mode's. */

@@ -5,9 +5,9 @@ import dev.belfry.model.lint.ShellWords.Token;
 /**
  * A name and a value as one shell command has them, before the rest of the script is taken into account.
  *
- * @param alone whether it is nested with no command around it, and so may be a variable of the nested text's own
+ * @param maybeOwn whether it may be a variable of the file's own that reaches no job, as a build argument is
  */
-record Setting(String name, Token value, int line, Form form, boolean alone) {
+record Setting(String name, Token value, int line, Form form, boolean maybeOwn) {
     enum Form {
         /** For all later commands, as by {@code export}. */
         EXPORT,
@@ -22,6 +22,8 @@ record Setting(String name, Token value, int line, Form form, boolean alone) {
         /** Inside a string or a here-document. */
         NESTED,
         /** With blanks around its equals sign, or with none. */
-        SPACED
+        SPACED,
+        /** A list with a blank between its items and no quotes. Its value is the list as it was meant. */
+        SPLIT_LIST
     }
 }

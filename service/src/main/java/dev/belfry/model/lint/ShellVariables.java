@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,12 @@ final class ShellVariables {
         ShellVariables variables = new ShellVariables(file, kind);
         ShellBlocks blocks = new ShellBlocks(text);
         List<Finding> findings = new ArrayList<>();
-        ShellWords.split(text, findings::add).forEach(command -> variables.read(command, blocks.next(command)));
+        List<Command> commands = ShellWords.split(text, findings::add);
+        for (int at = 0; at < commands.size(); at++) {
+            Step step = blocks.next(commands.get(at));
+            variables.read(commands.get(at), step);
+            variables.readEchoed(commands.get(at), step, commands.subList(at + 1, commands.size()));
+        }
         findings.forEach(finding -> notes.add(finding, finding.where().inFile(file)));
         variables.followed = findings.stream().noneMatch(finding -> finding.is(Code.NOT_EVALUATED));
         return IntStream.range(0, variables.found.size())
@@ -88,6 +94,31 @@ final class ShellVariables {
         if (!ignoresInput(program, command)) {
             command.input().forEach(text -> NestedText.find(text).forEach(setting -> add(setting, step)));
         }
+    }
+
+    /** Puts an echo and its destination back into one line, which is the form that {@link EchoedLines} judges. */
+    private void readEchoed(Command command, Step step, List<Command> later) {
+        List<Token> words = step.words();
+        if (words.size() < 2 || !words.get(0).text().matches("echo|printf")) {
+            return;
+        }
+        String line;
+        if (command.writesFile()) {
+            line = joined(words.subList(0, words.size() - 1)) + " > "
+                    + words.get(words.size() - 1).text();
+        } else if (command.end() == ShellWords.End.PIPE && !later.isEmpty()) {
+            line = joined(words) + " | " + joined(later.get(0).words());
+        } else {
+            return;
+        }
+        if (EchoedLines.areSettings(line, 0)) {
+            String text = EchoedLines.text(line.split(" \\| ", 2)[0]).replace('\n', ';');
+            NestedText.find(new Token(text, words.get(1).line(), false)).forEach(setting -> add(setting, step));
+        }
+    }
+
+    private static String joined(List<Token> words) {
+        return words.stream().map(Token::text).collect(Collectors.joining(" "));
     }
 
     private static boolean turnsAllExport(List<Token> words, char sign) {
@@ -123,7 +154,7 @@ final class ShellVariables {
     private Stream<Mention> mentions(int index) {
         Setting setting = found.get(index).setting();
         Step step = found.get(index).step();
-        String name = Names.inContainer(setting.name());
+        String name = Names.asJobSees(setting.name());
         boolean partial = setting.form() == Form.COMMAND
                 || setting.form() == Form.NESTED
                 || step.inSubshell()
@@ -138,7 +169,7 @@ final class ShellVariables {
             case VARIABLE, SPACED ->
                 exported.containsKey(setting.name()) || kind == FileKind.ENV ? Owner.JOB : Owner.SCRIPT;
             case CSH_VARIABLE -> Owner.SCRIPT;
-            default -> setting.alone() ? Owner.EITHER : Owner.JOB;
+            default -> setting.maybeOwn() ? Owner.EITHER : Owner.JOB;
         };
         return names.map(each -> new Mention(
                 Assignment.inFile(each, setting.value().text(), file, setting.line()), doubt, partial, owner, name));
@@ -157,6 +188,7 @@ final class ShellVariables {
         return switch (setting.form()) {
             case NESTED -> Doubt.NESTED;
             case SPACED -> Doubt.SPACED;
+            case SPLIT_LIST -> Doubt.SPLIT_LIST;
             case CSH_EQUALS -> Doubt.CSH_EQUALS;
             case COMMAND -> found.get(index).step().conditional() ? Doubt.CONDITIONAL : null;
             case EXPORT -> doubtOnceExported(index);

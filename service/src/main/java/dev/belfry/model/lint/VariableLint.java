@@ -7,6 +7,8 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.input.TypedText;
+import dev.belfry.model.checks.Conflicts;
+import dev.belfry.model.checks.OpenMpi;
 import dev.belfry.model.lint.Mention.Doubt;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.ucxconf.Assignment;
@@ -36,7 +38,11 @@ final class VariableLint {
 
     static List<Finding> of(String name, byte[] bytes, FileKind kind, Dialect dialect, List<Device> devices) {
         Notes notes = new Notes();
-        String text = TypedText.decode(bytes);
+        Optional<Finding> utf16 = Lint.utf16(bytes);
+        if (utf16.isPresent()) {
+            return List.of(utf16.get().at(Where.NODE.inFile(name).atLine(1)));
+        }
+        String text = TypedText.decodeLoosely(bytes);
         if (kind == FileKind.SCRIPT || kind == FileKind.ENV || kind == FileKind.MCA) {
             Lint.encoding(bytes)
                     .or(() -> windows(bytes, kind))
@@ -59,15 +65,44 @@ final class VariableLint {
                             || causes.add(List.of(mention.spelt(), mention.line(), finding.code())))
                     .forEach(notes::add);
         }
+        lint.checkTogether(name, Mentions.without(Mentions.COMMENT, text), mentions, dialect)
+                .forEach(notes::add);
         return notes.list();
+    }
+
+    /** What is wrong with the values beside each other, and beside the rest of the file. {@code code} has no comments. */
+    private List<Finding> checkTogether(String file, String code, List<Mention> mentions, Dialect dialect) {
+        List<Mention> judged =
+                mentions.stream().filter(this::isJudged).sorted(Mention.BY_LINE).toList();
+        List<UcxConfig> jobs = JobsInFile.of(judged, code, dialect);
+        Optional<OpenMpi> openMpi = OpenMpi.seenIn(code);
+        List<Finding> findings = new ArrayList<>();
+        for (UcxConfig job : jobs) {
+            Conflicts.in(job).forEach(conflict -> findings.add(conflict.finding()));
+            openMpi.flatMap(mpi -> mpi.dropsUcx(job)).ifPresent(findings::add);
+        }
+        if (jobs.stream().map(UcxConfig::transports).anyMatch(list -> !list.isUnderstood() || list.allowsRdma())) {
+            MemlockLimits.tooLow(file, code).forEach(findings::add);
+        }
+        return findings;
+    }
+
+    private boolean isJudged(Mention mention) {
+        return judge.knows(mention.assignment().name())
+                || Names.isForLibmlx5(mention.assignment().name());
     }
 
     private List<Finding> check(Mention mention) {
         Assignment line = mention.assignment();
-        if (!judge.knows(line.name())) {
+        if (!isJudged(mention)) {
             return judge.name(mention).stream().toList();
         } else if (mention.doubt() == Doubt.COMPUTED) {
-            return mention.finding().filter(info -> Variable.named(line.name()).isPresent()).stream()
+            return Stream.concat(
+                            mention
+                                    .finding()
+                                    .filter(info -> Variable.named(line.name()).isPresent())
+                                    .stream(),
+                            mention.fallback().stream().flatMap(this::checkDefault))
                     .toList();
         }
         List<Finding> findings = new ArrayList<>();
@@ -83,6 +118,18 @@ final class VariableLint {
             findings.add(Lint.replaces(line, first));
         }
         return findings;
+    }
+
+    /** No error, since the job's caller may always give a value of its own. */
+    private Stream<Finding> checkDefault(Assignment fallback) {
+        return judge.valueAndDefect(fallback, false).stream()
+                .filter(finding -> finding.severity() != Severity.INFO)
+                .map(finding -> new Finding(
+                        finding.code(),
+                        Severity.WARNING,
+                        finding.message() + " A job gets this default unless its caller gives a value.",
+                        finding.fix(),
+                        finding.where()));
     }
 
     private static Stream<Finding> brokenJoins(String name, String text) {

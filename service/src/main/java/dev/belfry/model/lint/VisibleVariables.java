@@ -8,10 +8,7 @@ import java.util.regex.Pattern;
 
 /** Searches text of any format for a UCX name with a value beside it. A name alone, or one in a comment, is passed over. */
 final class VisibleVariables {
-    private static final Pattern COMMENT =
-            Pattern.compile("(?m)(?:^|\\h)(?:#(?!SBATCH|PBS|BSUB)|//).*+|<!--(?s:.*?)(?:-->|\\z)");
-
-    private static final String NAME = "(?<name>UCX_[A-Z0-9_]{1,80}+)";
+    private static final String NAME = "(?<name>(?:" + Names.PASSED_ON + ")?(?:UCX|MLX5)_[A-Z0-9_]{1,80}+)";
     private static final String QUOTED = "(?<quote>[\"'])(?<value>[^\"'\\n]*+)\\k<quote>(?<more>\\h*+[+%.])?+";
     private static final String TO_LINE_END = "(?<value>[^\\s\"']++)(?<more>\\h++\\S)?+";
 
@@ -21,13 +18,15 @@ final class VisibleVariables {
             Pattern.compile("(?:[\"']|(?<![\\w$.{-])(?=\\w{1,90}+[\\h:]))" + NAME
                     + "[\"']?+]?+\\h*+(?:=>|[:?]?=|:)\\h*+" + QUOTED),
             // env.set("NAME", "value")
-            Pattern.compile("(?i:set|put|push)\\w{0,20}+\\(\\s*+[\"']" + NAME + "[\"']\\s*+,\\s*+" + QUOTED),
+            Pattern.compile("(?i:set|put|push|config)\\w{0,20}+\\(\\s*+[\"']" + NAME + "[\"']\\s*+,\\s*+" + QUOTED),
             // name="NAME" value="value", and the same in JSON and YAML
             Pattern.compile("\\b" + NAME + "[\"']?+,?+\\s++\"?+value\"?+\\h*+[:=]\\h*+" + QUOTED),
             Pattern.compile("\\b" + NAME + "\",\"value\":" + QUOTED),
             Pattern.compile("\\b" + NAME + "[\"']?+\\s++value:\\h++" + TO_LINE_END),
             // <env name="NAME">value</env>
             Pattern.compile("[\"'<]" + NAME + "[\"']?+>\\s*+(?<value>[^<>\\s]++)\\s*+(?:</|(?<more>\\S))"),
+            // spark.executorEnv.NAME value
+            Pattern.compile("(?m)^\\h*+(?=spark\\.)" + NAME + "\\h++(?![=:])" + TO_LINE_END),
             // NAME: value
             Pattern.compile("(?m)^\\h*+(?:export\\h++)?+" + NAME + "(?::|\\h++[:?]?=)\\h++" + TO_LINE_END));
 
@@ -36,7 +35,7 @@ final class VisibleVariables {
     private VisibleVariables() {}
 
     static List<Mention> find(String file, String source) {
-        String text = Mentions.without(COMMENT, source);
+        String text = Mentions.without(Mentions.COMMENT, source);
         Mentions mentions = new Mentions(file, text, true);
         mentions.addCommand(text, 1);
         for (Pattern form : FORMS) {

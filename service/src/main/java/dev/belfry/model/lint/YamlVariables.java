@@ -5,16 +5,19 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.lint.Mention.Doubt;
+import dev.belfry.model.lint.Mention.Owner;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
+import java.util.stream.IntStream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -41,7 +44,10 @@ final class YamlVariables {
     private static final Set<String> PROSE =
             Set.of("name", "title", "summary", "description", "comment", "help", "msg");
 
-    private static final Set<ScalarStyle> QUOTED = Set.of(ScalarStyle.DOUBLE_QUOTED, ScalarStyle.SINGLE_QUOTED);
+    /** The keys under which a build or a pipeline keeps variables of its own. */
+    private static final Predicate<String> BUILD_VARIABLES = Pattern.compile(
+                    "(?i)(?:build.?)?args|inputs|outputs|matrix|axes|with")
+            .asMatchPredicate();
 
     /** What Kubernetes takes for a number or a truth value, unless it is quoted. */
     private static final Pattern NO_STRING =
@@ -128,7 +134,11 @@ final class YamlVariables {
         }
         for (NodeTuple pair : mapping.getValue()) {
             String inner = text(pair.getKeyNode());
-            if (isVariable(inner, key)) {
+            if (isVariable(inner, key) && BUILD_VARIABLES.test(key)) {
+                String given = text(pair.getValueNode());
+                Doubt doubt = NestedText.isPlaceholder(given) ? Doubt.COMPUTED : Doubt.SEEN;
+                mentions.add(inner, given, line(pair.getKeyNode()), doubt, Owner.EITHER);
+            } else if (isVariable(inner, key)) {
                 add(inner, pair.getValueNode(), line(pair.getKeyNode()));
             } else {
                 left.add(new Place(inner, pair.getValueNode()));
@@ -139,7 +149,7 @@ final class YamlVariables {
     /** Outside an environment, a name in small letters is the file's own, as Ansible's variables are. */
     private static boolean isVariable(String name, String key) {
         return Names.isVariable(name)
-                && (ENVIRONMENT.test(key) || Names.inContainer(name).startsWith("UCX_"));
+                && (ENVIRONMENT.test(key) || Names.asJobSees(name).matches("(?:UCX|MLX5)_.*"));
     }
 
     /** One of a container's env list. */
@@ -185,14 +195,32 @@ final class YamlVariables {
         String[] pair = scalar.getValue().split("=", 2);
         if (ENVIRONMENT.test(key) && pair.length == 2 && !pair[1].contains("\n") && !pair[1].contains(" UCX_")) {
             mentions.addExpanding(pair[0], pair[1], line(scalar));
-        } else if (QUOTED.contains(scalar.getScalarStyle())) {
-            mentions.addCommand(scalar.getValue().replace('\n', ';'), line(scalar));
-        } else {
-            // The source keeps the lines that a folded string joins.
-            int start = scalar.getStartMark().getIndex();
-            mentions.addCommand(
-                    new String(codePoints, start, scalar.getEndMark().getIndex() - start), line(scalar));
+        } else if (Names.anyIn(scalar.getValue())) {
+            mentions.addNested(NestedText.find(scalar.getValue(), sourceLines(scalar)), Owner.JOB);
         }
+    }
+
+    /**
+     * Gives the file's line for the offset of a name in a string. Folding and escapes change a string's line breaks but
+     * not its underscores, so a name's underscore is found by counting them from the end, in the value and the source.
+     */
+    private IntUnaryOperator sourceLines(ScalarNode scalar) {
+        int start = scalar.getStartMark().getIndex();
+        String source = new String(codePoints, start, scalar.getEndMark().getIndex() - start);
+        Lines lines = new Lines(source);
+        int[] inSource = underscores(source);
+        int[] inValue = underscores(scalar.getValue());
+        return offset -> {
+            int next = Arrays.binarySearch(inValue, offset);
+            int index = (next < 0 ? -next - 1 : next) + inSource.length - inValue.length;
+            return line(scalar) + (index >= 0 && index < inSource.length ? lines.at(inSource[index]) - 1 : 0);
+        };
+    }
+
+    private static int[] underscores(String text) {
+        return IntStream.range(0, text.length())
+                .filter(at -> text.charAt(at) == '_')
+                .toArray();
     }
 
     private static Optional<Node> get(MappingNode mapping, String key) {

@@ -21,9 +21,13 @@ public final class UcxEntries {
     /** No key needs these. They are a shell's habits, or start a comment in ucx.conf. */
     private static final Pattern NOT_IN_A_VALUE = Pattern.compile("[^ -~]|[\"'`$\\\\]| [;#]|^ | $");
 
-    /** The keys that make a job load code, run a command or write to a path. The endings cover those of newer releases. */
+    /**
+     * The keys that make a job load code, run a command or write to a path. The endings cover those of newer releases.
+     * A TRIGGER names no path or command, but sets one off: STATS_TRIGGER writes to STATS_DEST on a timer or takes over
+     * a signal, and LOG_LEVEL_TRIGGER runs the error handling at a mere log line. LOG_FILE_ROTATE deletes and renames files.
+     */
     private static final Pattern UNSAFE = Pattern.compile(
-            "UCX_(?:HANDLE_ERRORS|ERROR_MAIL_\\w+|PROFILE_MODE|(?:\\w+_)?(?:DIR|PATH|FILE|DEST|COMMAND|CMD|LIB|PLUGINS?))");
+            "UCX_(?:HANDLE_ERRORS|ERROR_MAIL_\\w+|PROFILE_MODE|LOG_FILE_ROTATE|(?:\\w+_)?(?:DIR|PATH|FILE|DEST|COMMAND|CMD|LIB|PLUGINS?|TRIGGER))");
 
     private UcxEntries() {}
 

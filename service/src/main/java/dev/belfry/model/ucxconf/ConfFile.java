@@ -45,7 +45,8 @@ public final class ConfFile {
             }
             section = line.section();
             skipping = version.hasFilters() && host.fails(line.name(), line.value());
-            if (!skipping) {
+            // libmlx5 reads its own variables from the environment alone.
+            if (!skipping && !line.name().startsWith("MLX5_")) {
                 assignments.add(Assignment.inFile(line.name(), line.value(), path, line.number()));
             }
         }

@@ -26,6 +26,8 @@ public final class Values {
             return Optional.of("Remove the quotes, which UCX takes as part of the value.");
         } else if (value.contains("\r")) {
             return Optional.of("Remove the carriage return: save the file with Unix line endings.");
+        } else if (value.contains("\ufffd")) {
+            return Optional.of("Remove the byte that is not UTF-8, such as a no-break space from Windows-1252.");
         } else if (value.contains(" #") || value.contains("\t#")) {
             return Optional.of("Move the comment to a line of its own: after a value, only \" ;\" starts one.");
         } else if (value.startsWith("$")) {

@@ -47,6 +47,12 @@ class KeyCheckTest {
             22 | UCX_TSL=rc                        | warning unknown_key        | Did you mean UCX_TLS?
             22 | UCX_GID_INDEX=3                   | warning unknown_key        | Did you mean UCX_IB_GID_INDEX?
             22 | UCX_DEVICES=mlx5_0:1              | warning unknown_key        | Did you mean UCX_NET_DEVICES?
+            22 | UCX_MEMTYPE_REG_WHOLE=n           | warning unknown_key        | Did you mean UCX_MEMTYPE_REG_WHOLE_ALLOC_TYPES?
+            22 | UCX_IB_HOP_LIMIT=256              | warning misread_value      | which is 0
+            22 | UCX_RC_RNR_TIMEOUT=1s             | warning misread_value      | UCX uses 655.36ms
+            22 | UCX_SOCKADDR_TLS_PRIORITY=rdma_cm,tcp | warning bad_value      | Did you mean rdmacm?
+            13 | UCX_IB_REG_METHODS=cache          | error bad_value            | Did you mean rcache?
+            22 | UCX_TLS=rc,rocm_ipc               | warning conflicting_keys   | Add rocm_copy
             22 | UCX_TURBO=y                       | warning unknown_key        | Remove it, or look
             13 | UCX_GGA_MLX5_SL=1                 | info unknown_key           | GGA module
             13 | UCX_IB_ROCE_SUBNETS=x             | warning unknown_key        | and later
@@ -80,6 +86,8 @@ class KeyCheckTest {
     @CsvSource(delimiter = '|', textBlock = """
             22 | UCX_TLS=^tcp
             22 | UCX_TLS=tcp
+            22 | UCX_TLS=^cuda_copy
+            22 | UCX_SOCKADDR_TLS_PRIORITY=tcp,sockcm
             22 | UCX_TLS=rc_mlx5,\\ud_verbs:aux,cuda,rocm,knem
             22 | UCX_NET_DEVICES=mlx5_0,mlx5_1:1,ib0,hfi1_0:1
             22 | UCX_NET_DEVICES=^mlx5_1
@@ -108,7 +116,13 @@ class KeyCheckTest {
 
     @Test
     void whatUcxLetsPassIsAnErrorInTheSettings() {
-        assertThat(Stream.of("UCX_IB_SL=0x3", "UCX_TURBO=y", "UCX_TLS=rc,foo", "UCX_NET_DEVICES=mlx5_0:1,mlx5_9:1"))
+        assertThat(Stream.of(
+                        "UCX_IB_SL=0x3",
+                        "UCX_TURBO=y",
+                        "UCX_SOCKADDR_TLS_PRIORITY=sockcm",
+                        "UCX_TLS=rc,cuda_ipc",
+                        "UCX_TLS=rc,foo",
+                        "UCX_NET_DEVICES=mlx5_0:1,mlx5_9:1"))
                 .allMatch(line -> Finding.anyError(check(22, line, Assignment.Origin.SETTINGS)))
                 .noneMatch(line -> Finding.anyError(check(22, line, Assignment.Origin.FILE)));
     }

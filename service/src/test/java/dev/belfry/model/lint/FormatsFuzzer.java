@@ -32,7 +32,8 @@ public final class FormatsFuzzer {
     }
 
     public static void fuzzerTestOneInput(byte[] bytes) {
-        long lines = 1 + TypedText.decode(bytes).chars().filter(c -> c == '\n').count();
+        long lines = 1
+                + TypedText.decodeLoosely(bytes).chars().filter(c -> c == '\n').count();
         for (FileKind kind : EnumSet.range(FileKind.YAML, FileKind.OTHER)) {
             List<Finding> findings = Lint.of("file", bytes, kind, UCX);
             ConfFuzzer.assertPrintable(findings);

@@ -165,13 +165,16 @@ class UcxMapTest {
                         "ERROR_MAIL_TO",
                         "ERROR_MAIL_FOOTER",
                         "LOG_FILE",
+                        "LOG_FILE_ROTATE",
+                        "LOG_LEVEL_TRIGGER",
                         "VFS_SOCK_PATH",
                         "MEMTRACK_DEST",
                         "PROFILE_FILE",
                         "PROFILE_MODE",
                         "PROTO_INFO_DIR",
                         "POSIX_DIR");
-        assertThat(List.of("UCX_CONFIG_DIR", "UCX_STATS_DEST")).allMatch(UcxEntries::isUnsafe);
+        assertThat(List.of("UCX_CONFIG_DIR", "UCX_STATS_DEST", "UCX_STATS_TRIGGER"))
+                .allMatch(UcxEntries::isUnsafe);
     }
 
     private static Settings patched(String patch) {

@@ -1,6 +1,5 @@
 package dev.belfry.shell.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.shell.Cli;
@@ -78,7 +77,7 @@ class CompareTest {
     @Test
     void eachFileThatCannotBeReadIsNamedAndTheOthersAreStillCompared() throws IOException {
         save("good1", STATUS);
-        Files.writeString(survey.resolve("good2.json"), "\uFEFF" + STATUS.replace("\n", "\r\n"), UTF_16LE);
+        Files.writeString(survey.resolve("good2.json"), "\uFEFF" + STATUS.replace("\n", "\r\n"));
         save("cut", STATUS.substring(0, 200));
         save("empty", "");
         save("older", STATUS.replace("siteKeys", "other"));
