@@ -62,7 +62,7 @@ public final class Ledger {
     public List<Finding> unrecorded() {
         long newest = revisions.current().revision();
         Place place = files.newest();
-        String adopt = "To keep them, run belfry config import --all-keys --apply " + place.env()
+        String adopt = "To keep them, run belfry config import --apply " + place.env()
                 + ". To replace them, apply others or roll back. Or stop the service, and run belfry restore on a newer backup.";
         List<Finding> findings = new ArrayList<>();
         lost().ifPresent(published -> findings.add(Finding.error(

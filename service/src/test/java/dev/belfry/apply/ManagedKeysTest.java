@@ -96,7 +96,7 @@ class ManagedKeysTest {
     }
 
     @Test
-    void aSitesWholeFileIsAdoptedInOneStepAndAnImportOfModesKeepsItsKeys() throws IOException {
+    void aSitesWholeFileIsAdoptedInOneStepAndALaterImportReplacesIt() throws IOException {
         Files.writeString(
                 ucx.conf(),
                 "UCX_TLS=ud_x\nUCX_NET_DEVICES=mlx5_0:1\nUCX_IB_SL=1\nUCX_UD_SL=2\nUCX_UD_MLX5_MMIO_MODE=db\n");
@@ -105,12 +105,15 @@ class ManagedKeysTest {
         assertThat(site.run("config", "import", ucx.conf(), "--all-keys", "--apply")
                         .ok())
                 .contains("is published and proved");
-        site.input("export UCX_IB_MMIO_MODE=db UCX_TLS=tcp")
+        assertThat(cli.type("config export --format env").ok())
+                .isEqualTo(
+                        "UCX_UD_MLX5_MMIO_MODE=db\nUCX_IB_SL=1\nUCX_NET_DEVICES=mlx5_0:1\nUCX_TLS=ud_x\nUCX_UD_SL=2\n");
+
+        site.input("export UCX_IB_MMIO_MODE=db UCX_TLS=ud")
                 .type("config import - --apply --verify none")
                 .ok();
 
-        assertThat(cli.type("config export --format env").ok())
-                .isEqualTo("UCX_IB_MMIO_MODE=db\nUCX_IB_SL=1\nUCX_NET_DEVICES=mlx5_0:1\nUCX_TLS=ud_x\nUCX_UD_SL=2\n");
+        assertThat(cli.type("config export --format env").ok()).isEqualTo("UCX_IB_MMIO_MODE=db\nUCX_TLS=ud\n");
     }
 
     @Test

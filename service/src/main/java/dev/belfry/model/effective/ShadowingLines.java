@@ -11,7 +11,6 @@ import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.UcxConfig;
-import dev.belfry.model.ucxconf.Variable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -78,9 +77,7 @@ public final class ShadowingLines {
                         Code.SHADOWED,
                         line.fullLabel() + " is " + Text.quote(line.value()) + ": " + effect
                                 + String.join(", ", transports) + ".",
-                        "Remove that line. belfry config import"
-                                + (Variable.named(line.name()).isPresent() ? "" : " --all-keys")
-                                + " turns it into settings.")
+                        "Remove that line. belfry config import turns it into settings.")
                 .at(line.where());
     }
 }

@@ -14,13 +14,11 @@ import java.util.List;
 public record Imported(Settings settings, List<LeftOut> leftOut, List<Finding> findings) {
     public record LeftOut(String name, int line, String reason) {}
 
-    /** The modes alone. Refuses a file in which one cannot be understood, or which sets none. */
-    public static Imported from(String name, byte[] bytes, FileKind kind, Host host) {
-        return new Importer(null).read(name, bytes, kind, host);
-    }
-
-    /** The same, with every other key that {@code dialect} reads and that settings can hold. */
-    public static Imported allKeys(String name, byte[] bytes, FileKind kind, Host host, Dialect dialect) {
+    /**
+     * Takes the modes, and every other key that {@code dialect} reads and that settings can hold. Refuses a file in
+     * which one cannot be understood, or which sets none.
+     */
+    public static Imported from(String name, byte[] bytes, FileKind kind, Host host, Dialect dialect) {
         return new Importer(dialect).read(name, bytes, kind, host);
     }
 }

@@ -7,6 +7,7 @@ import dev.belfry.common.findings.Severity;
 import dev.belfry.common.findings.Where;
 import dev.belfry.common.input.TypedText;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.checks.Conflicts;
 import dev.belfry.model.checks.KeyCheck;
 import dev.belfry.model.keys.KeyTable;
 import dev.belfry.model.lint.Imported.LeftOut;
@@ -41,16 +42,13 @@ final class Importer {
             Pattern.compile("(?m)^(?:\\{|\\h{0,2}+\")?+\"?+(?:mmioMode|bfCopyMode|transports|ucx)\"?+:");
 
     private final Dialect dialect;
-    private final boolean allKeys;
     private final Judge judge;
     private final Notes notes = new Notes();
     private final Map<String, Assignment> exports = new HashMap<>();
     private final Map<String, Assignment> taken = new HashMap<>();
 
-    /** {@code allKeysOf} is null where only the modes are wanted. */
-    Importer(@Nullable Dialect allKeysOf) {
-        this.allKeys = allKeysOf != null;
-        this.dialect = allKeysOf == null ? Dialect.of(UcxVersion.NEWEST) : allKeysOf;
+    Importer(Dialect dialect) {
+        this.dialect = dialect;
         this.judge = new Judge(new UcxConfig(dialect, List.of()), List.of());
     }
 
@@ -71,6 +69,8 @@ final class Importer {
                 leftOut.add(new LeftOut(Text.printable(mention.assignment().name()), mention.line(), reason));
             }
         }
+        Conflicts.in(new UcxConfig(dialect, List.copyOf(taken.values())))
+                .forEach(conflict -> notes.add(conflict.finding()));
         if (kind == FileKind.CONF && !Finding.anyError(notes.list())) {
             misread(new ConfFile(file, bytes), taken, host).forEach(notes::add);
         }
@@ -95,9 +95,9 @@ final class Importer {
 
     private List<Mention> mentions(String file, String text, FileKind kind, Host host) {
         if (kind == FileKind.CONF) {
-            return LooseConf.find(file, text, host, allKeys ? Names::aboutUcx : Names::aboutModes);
+            return LooseConf.find(file, text, host);
         } else if (kind != FileKind.SCRIPT && SETTINGS.matcher(text).find()) {
-            // Belfry's own settings would come through without their modes.
+            // This is a file of Belfry's own settings. Importing it would take its ucx map and lose its modes.
             throw Refusal.of(nothing().at(Where.NODE.inFile(file)));
         }
         List<Mention> mentions = kind.mentions(file, text, notes);
@@ -115,7 +115,7 @@ final class Importer {
                 .map(Importer::name)
                 .filter(name -> !isMode(name))
                 .collect(Collectors.toSet());
-        if (!allKeys || names.size() <= UcxEntries.COUNT_MAX) {
+        if (names.size() <= UcxEntries.COUNT_MAX) {
             return Set.of();
         }
         KeyTable table = dialect.keys();
@@ -136,10 +136,8 @@ final class Importer {
     private Finding nothing() {
         return Finding.error(
                 Code.LEFT_OUT,
-                "It sets no " + (allKeys ? "UCX variable" : "MMIO_MODE or BF_COPY_MODE")
-                        + " that is meant for this host, so there is nothing to import.",
-                "Check that it is the right file" + (allKeys ? "" : ", or add --all-keys")
-                        + ". For settings in YAML or JSON, use belfry config plan.");
+                "It sets no UCX variable that is meant for this host, so there is nothing to import.",
+                "Check that it is the right file. For settings in YAML or JSON, use belfry config plan.");
     }
 
     /** Undoes what word processors and web pages do to pasted text. */
@@ -162,8 +160,7 @@ final class Importer {
     /** A key of a module that this UCX lacks is wanted too, since other nodes may have it. */
     private boolean isWanted(String name) {
         return isMode(name)
-                || (allKeys
-                        && !Names.aboutModes(name)
+                || (!Names.aboutModes(name)
                         && !name.equals(Names.CONFIG_DIR)
                         && (judge.knows(name)
                                 || (KeyCheck.isForUcx(name) && !dialect.keys().knowsModuleOf(name))));
@@ -171,9 +168,7 @@ final class Importer {
 
     private String whyNotThisName(Mention mention) {
         Assignment line = mention.assignment();
-        if (!allKeys && !Names.aboutModes(line.name())) {
-            return "Belfry does not manage it";
-        } else if (Names.isForLibmlx5(line.name())) {
+        if (Names.isForLibmlx5(line.name())) {
             return "libmlx5 reads it from the environment alone";
         } else if (line.name().equals(Names.CONFIG_DIR)) {
             return "UCX reads it from the environment alone";

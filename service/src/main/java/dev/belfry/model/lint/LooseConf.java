@@ -10,7 +10,6 @@ import dev.belfry.model.ucxconf.Host;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,11 +20,11 @@ final class LooseConf {
 
     private LooseConf() {}
 
-    /** Refuses a line that speaks of a {@code wanted} name and cannot be understood. */
-    static List<Mention> find(String file, String text, Host host, Predicate<String> wanted) {
+    /** Refuses a line that speaks of a UCX name and cannot be understood. */
+    static List<Mention> find(String file, String text, Host host) {
         List<Mention> mentions = new ArrayList<>();
         boolean filtered = false;
-        boolean afterWanted = false;
+        boolean afterUcxName = false;
         int number = 0;
         for (String raw : text.split("\n")) {
             number++;
@@ -36,7 +35,7 @@ final class LooseConf {
             }
             if (line.startsWith("[") && !line.contains("=")) {
                 filtered = false;
-                afterWanted = false;
+                afterUcxName = false;
             } else if (pair.matches()) {
                 String name = value(pair.group(1));
                 String value = value(pair.group(2));
@@ -44,19 +43,19 @@ final class LooseConf {
                         Host.FILTERS.stream().filter(name::equalsIgnoreCase).findFirst();
                 filtered |= filter.filter(key -> host.cannotJudge(key) || host.fails(key, value))
                         .isPresent();
-                afterWanted = wanted.test(name);
-                if (Names.aboutUcx(name)) {
+                afterUcxName = Names.aboutUcx(name);
+                if (afterUcxName) {
                     mentions.add(new Mention(
                             Assignment.inFile(name, value, file, number),
                             filtered ? Mention.Doubt.FILTERED : null,
                             false));
                 }
-            } else if (afterWanted && !raw.startsWith(line)) {
+            } else if (afterUcxName && !raw.startsWith(line)) {
                 // As in UCX, an indented line is the value of the name before it.
                 Mention last = mentions.remove(mentions.size() - 1);
                 mentions.add(new Mention(
                         Assignment.inFile(last.assignment().name(), value(line), file, number), last.doubt(), false));
-            } else if (wanted.test(line) && Names.aboutUcx(line) && line.contains("_")) {
+            } else if (Names.aboutUcx(line) && line.contains("_")) {
                 throw Refusal.of(
                         Finding.error(Code.MALFORMED_LINE, "Cannot read " + Text.quote(line) + ".", "Write NAME=value.")
                                 .at(Where.NODE.inFile(file).atLine(number)));

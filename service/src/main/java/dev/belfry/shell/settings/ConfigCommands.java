@@ -6,17 +6,13 @@ import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.apply.Config;
 import dev.belfry.common.text.Json;
-import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.explain.LocalNode;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.lint.FileKind;
 import dev.belfry.model.lint.Imported;
 import dev.belfry.model.machine.UcxInstallation;
-import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsFormat;
-import dev.belfry.model.settings.Slot;
-import dev.belfry.model.settings.Transport;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
@@ -100,7 +96,7 @@ public final class ConfigCommands {
             name = "config import",
             description = "Turn a ucx.conf or UCX variables into settings, and show the plan",
             help = """
-                    config import /etc/ucx/ucx.conf --all-keys
+                    config import /etc/ucx/ucx.conf
                     config import job.sbatch --apply --comment 'as the jobs had it'""")
     void configImport(
             CommandContext context,
@@ -111,7 +107,7 @@ public final class ConfigCommands {
                     @NotNull
                     Path file,
             @Option(description = Meanings.FILE_KIND) @Nullable FileKind format,
-            @Option(longName = "all-keys", description = "take every UCX key, and not only the modes") boolean allKeys,
+            @Option(longName = "all-keys", description = "take every UCX key, which is the default") boolean allKeys,
             @Option(description = "apply the settings, in place of showing the plan") boolean apply,
             @Option(description = "print only the settings, and ask no service") boolean print,
             @Option(description = Meanings.COMMENT) @Nullable String comment,
@@ -125,10 +121,8 @@ public final class ConfigCommands {
         String name = file.toString();
         byte[] bytes = call.read(file);
         FileKind kind = format != null ? format : FileKind.of(name, bytes);
-        UcxInstallation ucx = kind == FileKind.CONF || allKeys ? LocalNode.ucx(call.env()) : UcxInstallation.NONE;
-        Imported imported = allKeys
-                ? Imported.allKeys(name, bytes, kind, ucx.host(), ucx.dialect())
-                : Imported.from(name, bytes, kind, ucx.host());
+        UcxInstallation ucx = LocalNode.ucx(call.env());
+        Imported imported = Imported.from(name, bytes, kind, ucx.host(), ucx.dialect());
 
         Output out = call.out();
         ObjectNode answer = Json.MAPPER.valueToTree(imported);
@@ -141,9 +135,6 @@ public final class ConfigCommands {
             out.errors().findings(imported.findings());
             return;
         }
-        if (!allKeys && !imported.leftOut().isEmpty()) {
-            out.line(Style.FAINT.of("# --all-keys takes UCX's other keys too"));
-        }
         out.gap();
         out.findings(imported.findings());
         ObjectNode query = new ApplyOptions(comment, verify, dryRun, ifRevision).query();
@@ -151,30 +142,13 @@ public final class ConfigCommands {
             query.put("dryRun", "plan");
         }
         String route = Client.route("/config", query);
-        Reply reply = allKeys
-                ? Applies.request(call, "PUT", route, imported.settings(), ifRevision)
-                : Applies.request(call, "PATCH", route, everyMode(imported.settings()), ifRevision);
+        Reply reply = Applies.request(call, "PUT", route, imported.settings(), ifRevision);
         ApplyResult result = reply.as(ApplyResult.class);
         answer.withArray("findings")
                 .addAll(reply.json().withArray("findings").valueStream().toList());
         out.json(((ObjectNode) reply.json()).setAll(answer));
         Applies.show(out, result);
         call.failOn(result.findings());
-    }
-
-    /** A merge patch that replaces all the modes, and leaves the {@code ucx} map as it is. */
-    private static ObjectNode everyMode(Settings settings) {
-        ObjectNode patch = Json.MAPPER.createObjectNode();
-        for (Slot slot : Slot.ALL) {
-            Transport transport = slot.transport();
-            ObjectNode modes = transport == null
-                    ? patch
-                    : patch.withObjectProperty("transports").withObjectProperty(transport.word());
-            modes.put(
-                    slot.key().field(),
-                    settings.get(slot).map(LowerCaseEnum::word).orElse(null));
-        }
-        return patch;
     }
 
     @Command(name = "config export", description = "Print the settings as a file", help = """

@@ -1,6 +1,7 @@
 package dev.belfry.model.lint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -9,7 +10,6 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.model.keys.KeyTable;
 import dev.belfry.model.settings.Settings;
-import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.model.ucxconf.Dialect;
 import dev.belfry.model.ucxconf.Host;
 import dev.belfry.model.ucxconf.UcxVersion;
@@ -91,16 +91,16 @@ class AllKeysImportTest {
     }
 
     @Test
-    void withoutTheFlagOnlyTheModesAreTaken() {
-        byte[] bytes = SettingsFormat.UCX_CONF.write(SITE).getBytes(UTF_8);
-
-        assertThat(Imported.from("f", bytes, FileKind.CONF, Host.UNKNOWN).settings())
-                .isEqualTo(Nodes.settings("mmioMode: db"));
+    void keysThatConflictAreRefusedAtTheirLine() {
+        assertThat(catchThrowableOfType(Refusal.class, () -> read("job.env", "UCX_TLS=rc~UCX_NET_DEVICES=eth0"))
+                        .findings())
+                .extracting(finding -> finding.where().line() + " " + finding.code())
+                .containsExactly("2 conflicting_keys");
     }
 
     /** In {@code text}, ~ is a newline. */
     private static Imported read(String name, String text) {
         byte[] bytes = text.replace('~', '\n').getBytes(UTF_8);
-        return Imported.allKeys(name, bytes, FileKind.of(name, bytes), Host.UNKNOWN, Dialect.of(UcxVersion.NEWEST));
+        return Imported.from(name, bytes, FileKind.of(name, bytes), Host.UNKNOWN, Dialect.of(UcxVersion.NEWEST));
     }
 }

@@ -19,7 +19,7 @@ import java.util.List;
 
 /**
  * Whatever a file holds, every reader answers with lines that the file has, in text that is safe to print. What
- * --all-keys takes from it survives an export and a second import.
+ * import takes from it survives an export and a second import.
  */
 public final class FormatsFuzzer {
     private static final Dialect UCX = Dialect.of(UcxVersion.NEWEST);
@@ -44,14 +44,14 @@ public final class FormatsFuzzer {
         }
         Settings settings;
         try {
-            settings = Imported.allKeys("file", bytes, FileKind.of("-", bytes), Host.UNKNOWN, UCX)
+            settings = Imported.from("file", bytes, FileKind.of("-", bytes), Host.UNKNOWN, UCX)
                     .settings();
         } catch (Refusal refusal) {
             ConfFuzzer.assertPrintable(refusal.findings());
             return;
         }
         byte[] exported = SettingsFormat.UCX_CONF.write(settings).getBytes(UTF_8);
-        assertThat(Imported.allKeys("file", exported, FileKind.CONF, Host.UNKNOWN, UCX)
+        assertThat(Imported.from("file", exported, FileKind.CONF, Host.UNKNOWN, UCX)
                         .settings())
                 .isEqualTo(settings);
     }

@@ -25,14 +25,15 @@ public final class ImportFuzzer {
             Imported imported;
             try {
                 ConfFuzzer.assertPrintable(Lint.of("file", bytes, kind, Dialect.of(UcxVersion.NEWEST)));
-                imported = Imported.from("file", bytes, kind, Host.UNKNOWN);
+                imported = Imported.from("file", bytes, kind, Host.UNKNOWN, Dialect.of(UcxVersion.NEWEST));
             } catch (Refusal refusal) {
                 ConfFuzzer.assertPrintable(refusal.findings());
                 continue;
             }
             ConfFuzzer.assertPrintable(imported.findings());
             byte[] exported = SettingsFormat.ENV.write(imported.settings()).getBytes(UTF_8);
-            assertThat(Imported.from("file", exported, kind, Host.UNKNOWN).settings())
+            assertThat(Imported.from("file", exported, kind, Host.UNKNOWN, Dialect.of(UcxVersion.NEWEST))
+                            .settings())
                     .isEqualTo(imported.settings());
         }
     }

@@ -14,7 +14,9 @@ import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.ucxconf.Dialect;
 import dev.belfry.model.ucxconf.Host;
+import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.testing.Nodes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,11 +52,11 @@ class ImportedTest {
             job.sh   | OPTIONS="-np 2 -x UCX_IB_MMIO_MODE=db"~mpirun $OPTIONS ./app
             job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~export -n UCX_RC_MMIO_MODE
             job.sh   | export UCX_RC_MMIO_MODE=auto UCX_IB_MMIO_MODE=db~declare +x UCX_RC_MMIO_MODE
-            job.pbs  | #PBS -l select=2~#PBS -v UCX_IB_MMIO_MODE=db,UCX_TLS=rc~mpirun ./app
+            job.pbs  | #PBS -l select=2~#PBS -v UCX_IB_MMIO_MODE=db,A=b~mpirun ./app
             job.sh   | echo "$(echo "it's")"~export UCX_IB_MMIO_MODE=db
             job.csh  | setenv UCX_IB_MMIO_MODE db
             job.csh  | setenv UCX_IB_MMIO_MODE db~set UCX_IB_MMIO_MODE=auto
-            -        | $ UCX_TLS=rc \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
+            -        | $ OMP_NUM=11 \\ ^~    UCX_IB_MMIO_MODE=db \\^~    ./app --size 8
             -        | srun --export=ALL,UCX_IB_MMIO_MODE=db ./app
             -        | mpirun -genv UCX_IB_MMIO_MODE db ./app
             -        | UCX_IB_MMIO_MODE=db ./app
@@ -82,11 +84,11 @@ class ImportedTest {
     void whatIsLeftOutIsListedAndWhatUcxMisreadsTodayIsFlagged() {
         Imported imported = read(
                 "ucx.conf",
-                "UCX_TLS=rc~UCX_UD_MMIO_MODE=db~UCX_IB_MMIO_MODE=\"db\"~[v]~CPU model=Vera~UCX_RC_MMIO_MODE=db");
+                "UCX_HOME=/a~UCX_UD_MMIO_MODE=db~UCX_IB_MMIO_MODE=\"db\"~[v]~CPU model=Vera~UCX_RC_MMIO_MODE=db");
 
         assertThat(imported.leftOut())
                 .extracting(Imported.LeftOut::name, Imported.LeftOut::line)
-                .containsExactly(tuple("UCX_TLS", 1), tuple("UCX_UD_MMIO_MODE", 2), tuple("UCX_RC_MMIO_MODE", 6));
+                .containsExactly(tuple("UCX_HOME", 1), tuple("UCX_UD_MMIO_MODE", 2), tuple("UCX_RC_MMIO_MODE", 6));
         assertThat(imported.findings())
                 .extracting(Finding::code)
                 .containsExactly("unknown_key", "malformed_line", "left_out");
@@ -100,7 +102,7 @@ class ImportedTest {
             job.sh   | ~export UCX_IB_MMIO_MODE=${MODE:-db}           | 2 | only the shell
             job.sh   | ~A=$(date~export UCX_IB_MMIO_MODE=db           | 2 | never closes
             job.sh   | ~~export A="x~export UCX_IB_MMIO_MODE=db       | 3 | never closes
-            ucx.conf | UCX_TLS=rc                                     |   | nothing to import
+            ucx.conf | UCX_HOME=/a                                    |   | nothing to import
             """)
     void whatCannotBeUnderstoodIsRefusedWithItsCause(String name, String text, Integer line, String cause) {
         Finding finding = catchThrowableOfType(Refusal.class, () -> read(name, text))
@@ -220,6 +222,6 @@ class ImportedTest {
     /** In {@code text}, ~ is a newline and ^ a carriage return. */
     private static Imported read(String name, String text) {
         byte[] bytes = text.replace('~', '\n').replace('^', '\r').getBytes(UTF_8);
-        return Imported.from(name, bytes, FileKind.of(name, bytes), GRACE);
+        return Imported.from(name, bytes, FileKind.of(name, bytes), GRACE, Dialect.of(UcxVersion.NEWEST));
     }
 }

@@ -50,9 +50,8 @@ class SiteFileCasesTest {
     void everyVariableIsReadWithItsValue(JsonNode file) {
         String text = file.get("text").asString();
         FileKind kind = FileKind.of(file.get("name").asString(), text.getBytes(UTF_8));
-        List<Mention> mentions = kind == FileKind.CONF
-                ? LooseConf.find("f", text, Host.UNKNOWN, Names::aboutUcx)
-                : kind.mentions("f", text, new Notes());
+        List<Mention> mentions =
+                kind == FileKind.CONF ? LooseConf.find("f", text, Host.UNKNOWN) : kind.mentions("f", text, new Notes());
 
         ObjectNode read = Json.MAPPER.createObjectNode();
         mentions.forEach(
