@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -65,6 +66,8 @@ public final class Pod implements AutoCloseable {
                 Files.write(
                         into.resolve(entry.getKey()),
                         Base64.getDecoder().decode(entry.getValue().asString()));
+                Files.setPosixFilePermissions(
+                        into.resolve(entry.getKey()), PosixFilePermissions.fromString("rw-r-----"));
             }
         } else if (volume.has("projected")) {
             Files.copy(cluster.certificate(), into.resolve("ca.crt"));

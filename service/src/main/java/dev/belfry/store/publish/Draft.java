@@ -88,12 +88,22 @@ public final class Draft {
             return;
         }
         place.refuseForeignEnv();
-        if (!urgent && Files.exists(place.env()) && !place.envMatchesBlock() && place.hasBlock()) {
-            // Someone may have put their own lines in Belfry's ucx.env, and those must not be lost.
-            Path copy = place.env().resolveSibling("ucx.env.replaced");
-            WholeFile.write(copy, place.read(place.env()), Files.getPosixFilePermissions(place.env()));
+        if (Files.exists(place.env()) && !place.envMatchesBlock()) {
+            keepCopyOfEnv(place, urgent);
         }
         staged.add(new Staged(place, place.stage(place.env(), env, urgent)));
+    }
+
+    /** Someone may have put their own lines in Belfry's ucx.env. Only an emergency on a full disk goes on without them. */
+    private static void keepCopyOfEnv(Place place, boolean urgent) throws IOException {
+        Path copy = place.env().resolveSibling("ucx.env.replaced");
+        try {
+            WholeFile.write(copy, place.read(place.env()), Files.getPosixFilePermissions(place.env()));
+        } catch (IOException noRoom) {
+            if (!urgent) {
+                throw noRoom;
+            }
+        }
     }
 
     private static void refuseIfEdited(Part part) {

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * use for as long as it has Belfry's block, so that no job reads an old revision there.
  */
 public final class Places {
+    /** Starts the line of a waiting place in the record. */
+    private static final String WAITING = "waiting ";
+
     private final Path state;
     private final List<Place> all;
     private volatile List<Place> inUse;
@@ -37,13 +40,28 @@ public final class Places {
     }
 
     /** The places in which the service with this state directory has published, {@code belfry.publish.file} first. */
-    public static List<Place> usedBy(Path state) {
-        List<Place> recorded =
-                recorded(state).lines().map(Path::of).map(Place::new).toList();
+    private static List<Place> usedBy(Path state) {
+        List<Place> recorded = recorded(state)
+                .lines()
+                .filter(line -> !line.startsWith(WAITING))
+                .map(Path::of)
+                .map(Place::new)
+                .toList();
         // Release 0.2.0 recorded only its latest place, and left its block behind in the package's directory.
         Place packaged = new Place(Path.of(state + "-ucx", "ucx.conf"));
         return Stream.concat(recorded.stream(), Stream.of(packaged).filter(Place::hasBlock))
                 .filter(place -> !belongsToAnother(place, state))
+                .distinct()
+                .toList();
+    }
+
+    /** Those, and any waiting place in which an apply that was cut off has left a block. */
+    static List<Place> writtenBy(Path state) {
+        Stream<Place> waiting = recorded(state)
+                .lines()
+                .filter(line -> line.startsWith(WAITING))
+                .map(line -> new Place(Path.of(line.substring(WAITING.length()))));
+        return Stream.concat(usedBy(state).stream(), waiting.filter(Place::hasBlock))
                 .distinct()
                 .toList();
     }
@@ -97,9 +115,11 @@ public final class Places {
                 .toList();
     }
 
-    /** Saves the places in use, for the next start and for {@code belfry unpublish}. Writes only if they have changed. */
+    /** Saves the places, for the next start and for {@code belfry unpublish}. Writes only if they have changed. */
     void record() throws IOException {
-        String lines = inUse.stream().map(place -> place.conf() + "\n").collect(Collectors.joining());
+        String lines = all.stream()
+                .map(place -> (inUse.contains(place) ? "" : WAITING) + place.conf() + "\n")
+                .collect(Collectors.joining());
         if (!lines.equals(recorded(state))) {
             WholeFile.write(state.resolve(StateLocations.PUBLISHED_FILE), lines.getBytes(UTF_8), WholeFile.READABLE);
         }

@@ -37,7 +37,7 @@ public record Unpublished(String file, boolean changed, List<Cleared> places) {
                 : List.of(new Place(file.toAbsolutePath().normalize()));
         for (Path state : states) {
             for (Place place : places) {
-                if (isRunning.test(state) && Places.usedBy(state).stream().anyMatch(used -> same(used, place))) {
+                if (isRunning.test(state) && Places.writtenBy(state).stream().anyMatch(used -> same(used, place))) {
                     throw Refusal.of(
                             Code.STATE_IN_USE,
                             "The service in " + state + " is running, and publishes to " + place.conf() + ".",
@@ -60,7 +60,7 @@ public record Unpublished(String file, boolean changed, List<Cleared> places) {
 
     private static List<Place> ofTheOnlyService(List<Path> states) {
         List<List<Place>> services = states.stream()
-                .map(Places::usedBy)
+                .map(Places::writtenBy)
                 .filter(places -> !places.isEmpty())
                 .distinct()
                 .toList();

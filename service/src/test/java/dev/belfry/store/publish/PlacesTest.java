@@ -91,13 +91,16 @@ class PlacesTest {
         start(shared);
         apply("mmioMode: db");
         service.stop();
+        start(shared, "--belfry.publish.also=" + ucx.conf());
         Path record = service.stateDir().resolve("published");
         String places = Files.readString(record);
-        start(shared, "--belfry.publish.also=" + ucx.conf());
         apply("mmioMode: bf_post_mt");
         service.stop();
         Files.writeString(record, places);
         uncommit(2);
+        assertThat(Places.writtenBy(service.stateDir()))
+                .as("what unpublish would clear")
+                .containsExactly(new Place(shared), new Place(ucx.conf()));
 
         start(shared, "--belfry.publish.also=" + ucx.conf());
 
