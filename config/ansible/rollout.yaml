@@ -158,7 +158,7 @@
     - name: Sum it up
       vars:
         every: "{{ ansible_play_hosts_all | map('extract', hostvars) | list }}"
-        met: "{{ every | selectattr('meeting', 'defined') | map(attribute='meeting') | rejectattr('problem') | list }}"
+        met: "{{ every | selectattr('meeting', 'defined') | map(attribute='meeting') | selectattr('reached') | list }}"
         begun: "{{ every | map(attribute='plan.rollout', default='') | list }}"
         put_back: "{{ every | selectattr('reverted.changed', 'true') | list }}"
         lines:

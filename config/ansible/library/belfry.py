@@ -131,7 +131,19 @@ class Steps:
 
     def meet(self, ours, theirs):
         """Connects, and waits for this side's result. A side passes only once the other has said that it did."""
-        return self._judge(self.service.call("POST", "peer/offers/%d/connect" % ours["run"], theirs, wait="true"))
+        run = self.service.call("POST", "peer/offers/%d/connect" % ours["run"], theirs, wait="true")
+        self.done.update(failed_run=run["id"] if run["outcome"] == "failed" else 0)
+        return self._judge(run)
+
+    def compare(self, candidate, in_force):
+        """Whether the settings of the run `candidate` broke anything that worked in the run `in_force`."""
+        found = self.service.call("GET", "peer/offers/%d/against/%d" % (int(candidate), int(in_force)))
+        return {
+            "to_blame": found["outcome"] == "failed",
+            "reached": found["outcome"] == "passed",
+            "simulated": found["simulated"],
+            "notes": [finding["message"] for finding in found["findings"]],
+        }
 
     def result(self, ours):
         deadline = time.monotonic() + RUN_SECONDS_MAX

@@ -62,5 +62,8 @@
           witness: "{{ witness }}"
           offered: "{{ their_offer.offer is defined }}"
           problem: "{{ first }}{{ '' if second in ['', first] else ' At ' ~ witness ~ ': ' ~ second }}"
+          reached: "{{ first == '' }}"
+          run: "{{ our_offer.offer.run | default(0) if ours.failed_run is defined else 0 }}"
+          failed: "{{ ours.failed_run | default(0) > 0 }}"
           simulated: "{{ ours.simulated | default(false) }}"
           notes: "{{ ours.notes | default([]) }}"

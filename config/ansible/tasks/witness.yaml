@@ -13,3 +13,32 @@
 - ansible.builtin.import_tasks: meet.yaml
   vars:
     candidate: "{{ proof.settings }}"
+
+# Only what works under the settings in force, and fails under the new ones, stops the rollout.
+- name: Keep the meetings that failed
+  ansible.builtin.set_fact:
+    suspect: "{{ meeting if inventory_hostname in pairs and meeting.failed else {} }}"
+
+- name: Have those pairs meet again, under the settings in force
+  ansible.builtin.set_fact:
+    pairs: "{{ pairs | dict2items | selectattr('key', 'in', suspects) | items2dict }}"
+  vars:
+    suspects: "{{ ansible_play_batch | map('extract', hostvars) | selectattr('suspect') | map(attribute='inventory_hostname') | list }}"
+  run_once: true
+
+- ansible.builtin.import_tasks: meet.yaml
+
+- name: Ask whether the new settings are to blame
+  belfry:
+    step: compare
+    given: {candidate: "{{ suspect.run }}", in_force: "{{ meeting.run }}"}
+  register: compared
+  when: suspect | length > 0 and meeting.run | int > 0
+  failed_when: false
+
+- name: Clear them, or let their failure stand
+  vars:
+    cleared: {problem: "", reached: "{{ compared.reached }}", simulated: "{{ compared.simulated }}", notes: "{{ compared.notes }}"}
+  ansible.builtin.set_fact:
+    meeting: "{{ suspect if compared.to_blame | default(true) else suspect | combine(cleared) }}"
+  when: suspect | length > 0

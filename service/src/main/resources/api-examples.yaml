@@ -1011,6 +1011,20 @@ POST /api/v1/peer/offers/{run}/connect:
           sent: 0
           received: 0
           bytesChecked: 0
+GET /api/v1/peer/offers/{run}/against/{inForce}:
+  A pair that never worked:
+    url: /api/v1/peer/offers/6/against/6
+    type: application/json
+    response:
+      outcome: skipped
+      simulated: true
+      findings:
+      - code: peer_unreachable
+        severity: warning
+        message: node043 mlx5_0:1 (fe80::2:c903:1:1) and node042 mlx5_0:1 (fe80::2:c903:0:801) do not reach each other on rc_mlx5.
+          They differ in partition (0x0001 and 0x7fff). That does not work under the settings in force either.
+        fix: 'Make the two ends agree: in their settings (UCX_IB_GID_INDEX, UCX_IB_PKEY, UCX_IB_PATH_MTU), or on the fabric.'
+        where: {device: mlx5_0}
 POST /api/v1/explain:
   A file beats the environment:
     url: /api/v1/explain

@@ -174,6 +174,12 @@ class PlaybookTest {
                             line -> assertThat(line).matches("odd does not reach the other nodes: .*partition.*"),
                             line -> assertThat(line).isEqualTo("3 of 4 nodes reach each other (simulated)."),
                             line -> assertThat(line).isEqualTo("Cut off: odd."));
+            // The fault is older than any new settings, so it is no reason to stop their rollout.
+            assertThat(rollOut("mmioMode: db", Map.of("belfry_hosts", "odd,node0"), "--check")
+                            .run()
+                            .ok())
+                    .contains("does not work under the settings in force either")
+                    .doesNotContain("reached a witness");
             assertThat(odd.admin().get("config").ok().get("revision").asLong()).isZero();
 
             Files.writeString(

@@ -14,6 +14,7 @@ import dev.belfry.runs.Runs;
 import dev.belfry.runs.peer.Offer;
 import dev.belfry.runs.peer.OfferRequest;
 import dev.belfry.runs.peer.Peers;
+import dev.belfry.runs.peer.Regression;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -36,6 +37,9 @@ final class WitnessTrial {
             long offeredNs,
             @Nullable String witness) {}
 
+    /** A run that failed under the new settings, and that waits to be set against one under those in force. */
+    private record Suspect(String witness, Run run) {}
+
     private final Peers peers;
     private final Runs runs;
     private final FleetProperties properties;
@@ -43,6 +47,7 @@ final class WitnessTrial {
     private final List<String> unreached = new ArrayList<>();
     private final List<Finding> failures = new ArrayList<>();
     private @Nullable Exchange exchange;
+    private @Nullable Suspect suspect;
 
     WitnessTrial(Peers peers, Runs runs, FleetProperties properties) {
         this.peers = peers;
@@ -59,10 +64,12 @@ final class WitnessTrial {
         withdraw();
         unreached.clear();
         failures.clear();
+        suspect = null;
     }
 
     /**
-     * Goes as far as it can. The result has an offer until the trial has ended. Refuses if traffic to every witness failed.
+     * Goes as far as it can. The result has an offer until the trial has ended. Refuses if the settings broke
+     * the traffic to every witness. What does not work under the settings in force either is not held against them.
      *
      * @param reply the last that the controller has carried here
      * @param probeAlone refuses if the settings fail on this node's own loopback, in which case no witness is to blame
@@ -92,7 +99,10 @@ final class WitnessTrial {
         Offer ours;
         try {
             ours = peers.offer(
-                    OfferRequest.of(settings, 2 * waitSeconds, Math.min(waitSeconds, CONTACT_SECONDS_MAX)),
+                    OfferRequest.of(
+                            suspect == null ? settings : null,
+                            2 * waitSeconds,
+                            Math.min(waitSeconds, CONTACT_SECONDS_MAX)),
                     PolicyHold.AUTHOR);
         } catch (Refusal refusal) {
             if (PolicyApplier.passing(refusal)) {
@@ -123,24 +133,48 @@ final class WitnessTrial {
 
     private WitnessProof judge(Settings settings, String witness, Run run, Runnable probeAlone) {
         exchange = null;
-        if (run.outcome() == Outcome.PASSED) {
+        Suspect earlier = suspect;
+        if (earlier != null) {
+            suspect = null;
+            Regression regression = Regression.of(earlier.run(), run);
+            if (regression.outcome() == Outcome.PASSED) {
+                return new WitnessProof(null, earlier.witness(), List.copyOf(unreached));
+            } else if (regression.outcome() == Outcome.FAILED) {
+                failures.addAll(regression.findings());
+            }
+            return tryAnother(settings, earlier.witness());
+        } else if (run.outcome() == Outcome.PASSED) {
             return new WitnessProof(null, witness, List.copyOf(unreached));
         } else if (run.outcome() == Outcome.FAILED) {
             if (failures.isEmpty()) {
                 probeAlone.run();
             }
-            failures.addAll(run.findings());
+            suspect = new Suspect(witness, run);
+            return offer(settings);
         }
         return tryAnother(settings, witness);
     }
 
     private WitnessProof tryAnother(Settings settings, String witness) {
-        unreached.add(witness);
+        keepSuspectsFailure();
+        if (!unreached.contains(witness)) {
+            unreached.add(witness);
+        }
         return unreached.size() < WITNESSES_MAX ? offer(settings) : endUnproved();
+    }
+
+    /** Where no run under the settings in force could be had, nothing clears the new ones, and their failure stands. */
+    private void keepSuspectsFailure() {
+        if (suspect != null) {
+            failures.addAll(suspect.run().findings());
+            unreached.add(suspect.witness());
+            suspect = null;
+        }
     }
 
     private WitnessProof endUnproved() {
         withdraw();
+        keepSuspectsFailure();
         if (failures.isEmpty()) {
             return new WitnessProof(null, "", List.copyOf(unreached));
         }

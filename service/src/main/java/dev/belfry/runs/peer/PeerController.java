@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -53,6 +54,12 @@ class PeerController {
             throws IOException {
         Run connected = peers.connect(run, uploads.read(body, text -> Offer.read(Requests.object(text))), round);
         return wait ? runs.await(run) : connected;
+    }
+
+    @Operation(summary = "Whether a run's candidate settings broke anything that worked in a run under those in force")
+    @GetMapping("/{run}/against/{inForce}")
+    Regression compare(@PathVariable long run, @PathVariable long inForce) {
+        return peers.compare(run, inForce);
     }
 
     /** The candidate goes through the reader of settings, so that it is judged as an apply would judge it. */

@@ -56,7 +56,7 @@ public record PeerResult(
                 List.copyOf(findings.values()));
     }
 
-    private static Stream<PeerPair> pairs(List<Run> runs) {
+    static Stream<PeerPair> pairs(List<Run> runs) {
         return runs.stream()
                 .filter(run -> run.result() != null && run.result().isObject())
                 .flatMap(run -> Json.MAPPER.treeToValue(run.result(), PeerReport.class).pairs().stream());

@@ -118,6 +118,22 @@ public final class Peers {
         return runs.get(run);
     }
 
+    /** Sets a run under candidate settings against one under those in force. Refuses unless both have ended. */
+    public Regression compare(long candidate, long inForce) {
+        return Regression.of(ended(candidate), ended(inForce));
+    }
+
+    private Run ended(long id) {
+        Run run = runs.get(id);
+        if (!run.kind().equals(KIND) || !run.ended()) {
+            throw Refusal.Kind.HELD.refusal(
+                    Code.BAD_VALUE,
+                    "Run " + id + " is not a peer run that has ended.",
+                    "Connect it with wait=true first.");
+        }
+        return run;
+    }
+
     /** Ends the run, if it has not ended, and frees its queues. */
     public Run withdraw(long run) {
         return runs.cancel(run);

@@ -15,23 +15,27 @@ import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsPatch;
 import dev.belfry.node.agent.Agent;
 import dev.belfry.runs.Runs;
-import dev.belfry.runs.peer.OfferRequest;
 import dev.belfry.runs.peer.Peers;
 import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.revisions.Verify;
+import dev.belfry.testing.Nodes;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A node's side of a rollout, on a real service whose agent the test can swap for a faulty one. */
 class PolicyApplierTest {
@@ -119,30 +123,44 @@ class PolicyApplierTest {
     }
 
     @Test
-    void aNodeThatReachesNoWitnessTriesThreeAndPublishesNothing() throws IOException {
-        // The offer of an agent that has gone stands for a node that cannot be reached.
-        runAgent("--node=41");
-        Peers peers = service.bean(Peers.class);
-        String gone = Addresses.pack(peers.offer(OfferRequest.of(null, 1, 1), "test"));
-        runAgent("--node=42");
-        witnessWaitSeconds = 2;
-        restart();
-        NodeAssignment assignment = assign(0, true);
+    void settingsThatBreakAPairWithEachWitnessArePublishedNowhere() throws IOException {
+        // The witness's port has the default partition alone.
+        runAgent("--node=42", "--pkeys=0xffff,0x8001");
+        try (TestService witness = new TestService("--belfry.simulation.options=--node=41").start()) {
+            NodeAssignment assignment = assign(Nodes.settings("ucx: {IB_PKEY: 0x1}"), 0, true);
 
-        reply(assignment, "declines", "");
-        reply(assignment, "b", gone);
-        reply(assignment, "c", gone);
+            reply(assignment, "declines", offer -> "");
+            reply(assignment, "b", offer -> serve(witness, offer));
+            reply(assignment, "c", offer -> serve(witness, offer));
+        }
 
         assertThat(hold.progress().state()).isEqualTo(NodeState.FAILED);
         assertThat(hold.progress().findings().get(0).code()).isEqualTo("peer_unreachable");
-        assertThat(hold.progress().findings().get(0).message()).contains("no witness, of declines, b, c.");
+        assertThat(hold.progress().findings().get(0).message()).contains("no witness, of declines, b, c.", "partition");
         assertThat(hold.progress().proof().offer()).isNull();
         assertThat(current()).isEqualTo(EARLIER);
     }
 
+    @ParameterizedTest
+    @CsvSource({"--subnet=7@mlx5_1, b", "--subnet=7, ''"})
+    void aPairThatFailsUnderTheSettingsInForceTooStopsNothing(String elsewhere, String reached) throws IOException {
+        runAgent("--node=42", "--devices=2", elsewhere);
+        try (TestService witness = new TestService("--belfry.simulation.options=--node=41,--devices=2").start()) {
+            NodeAssignment assignment = assign(0, true);
+
+            reply(assignment, "b", offer -> serve(witness, offer));
+            reply(assignment, "", offer -> "");
+        }
+
+        assertThat(hold.progress().state()).isEqualTo(NodeState.APPLIED);
+        assertThat(hold.progress().proof().reached()).isEqualTo(reached);
+        runAgent();
+        service.admin().post("devices/accept", null).ok();
+    }
+
     @Test
     void withNoWitnessToBeHadTheNodeGoesOnAndSaysSo() {
-        reply(assign(0, true), "", "");
+        reply(assign(0, true), "", offer -> "");
 
         assertThat(hold.progress().state()).isEqualTo(NodeState.APPLIED);
         assertThat(hold.progress().proof()).isEqualTo(new WitnessProof(null, "", List.of()));
@@ -150,27 +168,23 @@ class PolicyApplierTest {
 
     @Test
     void simulatedPodsThatShareOneAddressAreNoWitnessesToEachOther() {
-        NodeAssignment assignment = assign(0, true);
-        policyApplier.advance();
-        NodeTransport other = object(null);
-        other.getMetadata()
-                .setAnnotations(Map.of(
-                        NodeTransport.WITNESS_REQUEST,
-                        hold.progress().proof().offer().annotation()));
-
-        reply(
-                assignment,
-                "b",
-                new Witness(service.bean(Peers.class), properties("b"))
-                        .answer(other)
-                        .addresses());
+        reply(assign(0, true), "b", offer -> serve(service, offer));
 
         assertThat(hold.progress().state()).isEqualTo(NodeState.APPLIED);
         assertThat(hold.progress().proof().reached()).isEmpty();
     }
 
+    private String serve(TestService witness, PeerOffer offer) {
+        NodeTransport object = object(null);
+        object.getMetadata().setAnnotations(Map.of(NodeTransport.WITNESS_REQUEST, offer.annotation()));
+        return new Witness(witness.bean(Peers.class), properties("b"))
+                .answer(object)
+                .addresses();
+    }
+
     /** Answers each offer as the controller would, until the node has done with this witness. */
-    private void reply(NodeAssignment assignment, String witness, String addresses) {
+    private void reply(NodeAssignment assignment, String witness, Function<PeerOffer, String> addresses) {
+        Map<String, String> answers = new HashMap<>();
         await().atMost(Duration.ofMinutes(2)).until(() -> {
             policyApplier.advance();
             WitnessProof proof = hold.progress().proof();
@@ -179,7 +193,12 @@ class PolicyApplierTest {
                 object.getMetadata()
                         .setAnnotations(Map.of(
                                 NodeTransport.WITNESS_REPLY,
-                                new PeerOffer(proof.offer().id(), witness, addresses).annotation()));
+                                new PeerOffer(
+                                                proof.offer().id(),
+                                                witness,
+                                                answers.computeIfAbsent(
+                                                        proof.offer().id(), id -> addresses.apply(proof.offer())))
+                                        .annotation()));
                 policyApplier.accept(object);
                 return false;
             }
@@ -192,8 +211,12 @@ class PolicyApplierTest {
     }
 
     private NodeAssignment assign(int soakSeconds, boolean witness) {
-        NodeAssignment assignment =
-                new NodeAssignment("p", DB, DB.digest(), List.of(), Verify.QUICK, witness, soakSeconds, 1, 0, false);
+        return assign(DB, soakSeconds, witness);
+    }
+
+    private NodeAssignment assign(Settings settings, int soakSeconds, boolean witness) {
+        NodeAssignment assignment = new NodeAssignment(
+                "p", settings, settings.digest(), List.of(), Verify.QUICK, witness, soakSeconds, 1, 0, false);
         generation++;
         policyApplier.accept(object(assignment));
         return assignment;

@@ -1,0 +1,72 @@
+package dev.belfry.runs.peer;
+
+import dev.belfry.common.findings.Code;
+import dev.belfry.common.findings.Finding;
+import dev.belfry.common.findings.Severity;
+import dev.belfry.model.machine.Outcome;
+import dev.belfry.runs.Run;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Whether candidate settings are to blame for a failed peer run. They are only if something that works under the
+ * settings in force fails under them. A storage port on another fabric, or a dead cable, fails under both.
+ *
+ * @param outcome {@code failed} if they are to blame, or if the run under the settings in force tried nothing;
+ *     otherwise {@code passed} if some pair works under them, and {@code skipped} if none does
+ * @param findings those of the candidate's run, with errors as warnings unless the outcome is {@code failed}
+ */
+public record Regression(Outcome outcome, boolean simulated, List<Finding> findings) {
+    /** Both are ended runs of this node. */
+    public static Regression of(Run candidate, Run inForce) {
+        Set<List<Object>> worked = ends(inForce, Outcome.PASSED);
+        Set<String> broken = PeerResult.pairs(List.of(candidate))
+                .filter(pair -> pair.outcome() == Outcome.FAILED && worked.contains(ourEnd(pair)))
+                .map(PeerPair::device)
+                .collect(Collectors.toSet());
+        boolean unknown = worked.isEmpty() && ends(inForce, Outcome.FAILED).isEmpty();
+        if (unknown || !broken.isEmpty() || (jobFailed(candidate) && !jobFailed(inForce))) {
+            // The first error is the one that is quoted, so those of the rails that the settings broke go first.
+            List<Finding> findings = candidate.findings().stream()
+                    .sorted(Comparator.comparing(
+                            finding -> !broken.contains(finding.where().device())))
+                    .toList();
+            return new Regression(Outcome.FAILED, candidate.simulated(), findings);
+        }
+        return new Regression(
+                ends(candidate, Outcome.PASSED).isEmpty() ? Outcome.SKIPPED : Outcome.PASSED,
+                candidate.simulated(),
+                candidate.findings().stream().map(Regression::asOld).toList());
+    }
+
+    private static Set<List<Object>> ends(Run run, Outcome outcome) {
+        return PeerResult.pairs(List.of(run))
+                .filter(pair -> pair.outcome() == outcome)
+                .map(Regression::ourEnd)
+                .collect(Collectors.toSet());
+    }
+
+    /** The other end is no part of it, since the settings can change which rail of the peer is paired with ours. */
+    private static List<Object> ourEnd(PeerPair pair) {
+        return List.of(pair.device(), pair.port(), pair.transport());
+    }
+
+    private static boolean jobFailed(Run run) {
+        return run.findings().stream()
+                .anyMatch(finding -> finding.severity() == Severity.ERROR
+                        && finding.is(Code.UCX_CANNOT_START, Code.UCX_NO_RDMA, Code.UCX_TRAFFIC_FAILED));
+    }
+
+    private static Finding asOld(Finding finding) {
+        return finding.severity() != Severity.ERROR
+                ? finding
+                : new Finding(
+                        finding.code(),
+                        Severity.WARNING,
+                        finding.message() + " That does not work under the settings in force either.",
+                        finding.fix(),
+                        finding.where());
+    }
+}
