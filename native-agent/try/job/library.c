@@ -42,8 +42,10 @@ bool library_find(const char *ucx, char found[PATH_MAX])
         return find_under(path, found);
     }
     if (strncmp(basename(path), "libucp", strlen("libucp")) == 0) {
-        memcpy(found, path, sizeof path);
-        return true;
+        /* UCX finds its modules and its ucx.conf beside the name by which it was loaded, so a link
+         * in a view or an environment stays a link. */
+        return snprintf(found, PATH_MAX, "%s%s", strchr(ucx, '/') != NULL ? "" : "./", ucx) <
+               PATH_MAX;
     }
     /* A program in PREFIX/bin. */
     for (int up = 0; up < 2; up++) {

@@ -5,7 +5,10 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.Resolver;
+import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Evidence;
 import dev.belfry.node.platform.Platform;
+import dev.belfry.node.snapshot.Snapshots;
 import dev.belfry.store.publish.Draft;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revision;
@@ -26,9 +29,10 @@ public final class Applier {
     private final Revisions revisions;
     private final Platform platform;
     private final Validator validator;
-    private final ProvedNode proved;
+    private final Snapshots snapshots;
     private final PublishedFiles files;
     private final Verifier verifier;
+    private final UcxBuilds builds;
     private final SimulationGuard simulationGuard;
     private final Ledger ledger;
     private final ApplicationEventPublisher events;
@@ -38,9 +42,10 @@ public final class Applier {
             Revisions revisions,
             Platform platform,
             Validator validator,
-            ProvedNode proved,
+            Snapshots snapshots,
             PublishedFiles files,
             Verifier verifier,
+            UcxBuilds builds,
             SimulationGuard simulationGuard,
             Ledger ledger,
             ApplicationEventPublisher events,
@@ -48,9 +53,10 @@ public final class Applier {
         this.revisions = revisions;
         this.platform = platform;
         this.validator = validator;
-        this.proved = proved;
+        this.snapshots = snapshots;
         this.files = files;
         this.verifier = verifier;
+        this.builds = builds;
         this.simulationGuard = simulationGuard;
         this.ledger = ledger;
         this.events = events;
@@ -70,14 +76,14 @@ public final class Applier {
         if (request.options().dryRun() == ApplyRequest.DryRun.PLAN) {
             return attempt.get();
         } else if (request.options().dryRun() != null) {
-            return locks.withApplyLock(() -> verifier.during(attempt));
+            return locks.withApplyLock(attempt);
         }
         long startNs = System.nanoTime();
         ApplyEnded.Outcome outcome = ApplyEnded.Outcome.REFUSED;
         try {
             ApplyResult result = request.options().force()
                     ? locks.withWriteLock(() -> forced(attempt))
-                    : locks.withApplyLock(() -> verifier.during(attempt));
+                    : locks.withApplyLock(attempt);
             outcome = result.changed() ? ApplyEnded.Outcome.APPLIED : ApplyEnded.Outcome.UNCHANGED;
             return result;
         } finally {
@@ -89,7 +95,7 @@ public final class Applier {
     public boolean republish() {
         return locks.withWriteLock(() -> {
             simulationGuard.check(platform.lastRead().orElse(null), revisions.current());
-            return ledger.republish(false);
+            return snapshots.changing(() -> ledger.republish(false), Evidence.NONE);
         });
     }
 
@@ -102,13 +108,18 @@ public final class Applier {
         });
     }
 
-    /** Beyond validation and the probes, what would refuse an apply of the resolver's settings. It changes nothing. */
-    public List<Finding> obstacles(Resolver resolver) {
+    /** Beyond validation and the probes, what would refuse an apply of the settings in force. Readers take turns to ask. */
+    public synchronized List<Finding> obstacles(Resolver resolver) {
         try {
             simulationGuard.check(resolver.node(), revisions.current());
             files.checkWritable();
-            return verifier.objections(
-                    resolver, files.draft(resolver.settings()).conf());
+            Draft draft = files.draft(resolver.settings());
+            // A job would only hang on a card that has failed its probe.
+            UcxBuilds.Answers answers =
+                    Assessment.of(snapshots.look()).doorbells().probeFailed()
+                            ? builds.readBack(resolver.settings(), draft)
+                            : builds.tryJobsInForce(resolver.settings(), draft);
+            return answers.findings();
         } catch (Refusal refusal) {
             return refusal.findings();
         }
@@ -147,7 +158,8 @@ public final class Applier {
             files.checkWritable();
         }
         Draft draft = options.force() ? files.forcedDraft(candidate.settings()) : files.draft(candidate.settings());
-        Proof proof = verifier.prove(candidate, draft.conf(), options.force());
+        Verifier.Verified verified = verifier.prove(candidate, draft, options.force());
+        Proof proof = verified.proof();
         if (options.dryRun() != null) {
             return result(request, candidate, proof, candidate.current());
         }
@@ -159,21 +171,23 @@ public final class Applier {
             }
             // A link may have been put in the path during the probes.
             simulationGuard.check(candidate.node(), candidate.current());
-            ledger.publish(next, draft);
-            ledger.record(next);
-            return result(request, candidate, proof, next);
+            return snapshots.changing(
+                    () -> {
+                        ledger.publish(next, draft);
+                        ledger.record(next);
+                        return result(request, candidate, proof, next);
+                    },
+                    verified.evidence());
         });
     }
 
     /** For settings that are live already: mends the files, and probes if the proof asked for is not yet there. */
     private Proof reaffirm(Candidate live, boolean forced) {
-        boolean repaired = locks.withWriteLock(() -> ledger.republish(forced));
-        Resolver resolver = live.resolver();
-        Proof proof = resolver == null || live.verify() == Verify.NONE
-                ? Proof.none(live.findings(), live.node())
-                : proveAgain(live, resolver);
+        boolean repaired = locks.withWriteLock(() -> snapshots.changing(() -> ledger.republish(forced), Evidence.NONE));
+        Verifier.Verified verified = proveAgain(live);
+        Proof proof = verified.proof();
         if (!forced) {
-            locks.withWriteLock(ledger::publishInWaitingPlaces);
+            locks.withWriteLock(() -> snapshots.changing(ledger::publishInWaitingPlaces, verified.evidence()));
         }
         return repaired
                 ? proof.with(Finding.info(
@@ -183,18 +197,16 @@ public final class Applier {
                 : proof;
     }
 
-    private Proof proveAgain(Candidate live, Resolver resolver) {
-        if (live.current().revision() == 0) {
-            return Proof.none(live.findings(), resolver.node());
+    private Verifier.Verified proveAgain(Candidate live) {
+        if (live.resolver() == null
+                || live.verify() == Verify.NONE
+                || live.current().revision() == 0) {
+            return new Verifier.Verified(Proof.none(live.findings(), live.node()), Evidence.NONE);
         }
-        return verifier.standing(live, resolver)
-                .filter(standing -> proved.suffices(live.current(), resolver.node(), live.verify()))
-                .orElseGet(() -> {
-                    Proof proof =
-                            verifier.prove(live, files.draft(live.settings()).conf(), false);
-                    proved.renew(live.current(), resolver.node(), live.verify());
-                    return proof;
-                });
+        Draft draft = files.draft(live.settings());
+        return verifier.standing(live, draft)
+                .map(proof -> new Verifier.Verified(proof, Evidence.NONE))
+                .orElseGet(() -> verifier.prove(live, draft, false));
     }
 
     private Revision next(ApplyRequest request, Candidate candidate, Proof proof) {
@@ -225,7 +237,11 @@ public final class Applier {
                 candidate.settings().digest(),
                 candidate.changes(),
                 candidate.verify(),
-                proof.verified() || (!candidate.changed() && proved.verified(inForce)),
+                proof.verified()
+                        || (!candidate.changed()
+                                && (inForce.verified()
+                                        || (proof.extent() != null
+                                                && proof.extent().passed() > 0))),
                 candidate.effective(),
                 proof.findings(),
                 proof.probes(),

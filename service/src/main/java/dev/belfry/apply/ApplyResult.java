@@ -5,9 +5,9 @@ import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.Change;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.UcxEndpoint;
+import dev.belfry.model.verdict.UcxTrafficResult;
 import dev.belfry.node.ucx.ReadBack;
-import dev.belfry.node.ucx.UcxEndpoint;
-import dev.belfry.node.ucx.UcxTraffic;
 import dev.belfry.runs.probe.Probe;
 import dev.belfry.store.revisions.Verify;
 import java.util.List;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param verify the proof that was sought, which explicit {@code st64b} raises to {@code full}
  * @param effective null only for a forced restore on a node whose agent has never answered
  * @param keyReadBack for each name in the {@code ucx} map
- * @param ucxTraffic the real UCX traffic of a full proof
- * @param extent what the probes have and have not covered; null where none was asked for
+ * @param ucxTraffic the trial job's traffic, with the installed UCX
+ * @param extent what the proof has and has not covered; null where none was asked for
  * @param file the published ucx.conf
  */
 public record ApplyResult(
@@ -41,7 +41,7 @@ public record ApplyResult(
         List<Probe> probes,
         Map<Transport, ReadBack.Reading> readBack,
         Map<String, ReadBack.Reading> keyReadBack,
-        List<UcxTraffic.Result> ucxTraffic,
+        List<UcxTrafficResult> ucxTraffic,
         @Nullable UcxEndpoint ucxEndpoint,
         List<OtherBuild> otherBuilds,
         Proof.@Nullable Extent extent,

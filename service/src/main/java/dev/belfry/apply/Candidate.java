@@ -1,5 +1,6 @@
 package dev.belfry.apply;
 
+import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.effective.Resolver;
@@ -38,5 +39,14 @@ record Candidate(
     @Nullable
     Node node() {
         return resolver == null ? null : resolver.node();
+    }
+
+    /** Whether its UCX is newer than those known to have a defect, so that only a job can tell if it has it too. */
+    boolean suspectsDefect() {
+        return findings.stream().anyMatch(Candidate::isSuspectedDefect);
+    }
+
+    static boolean isSuspectedDefect(Finding finding) {
+        return finding.is(Code.UCX_DEFECT) && finding.message().contains("db_lock");
     }
 }

@@ -1,20 +1,15 @@
 package dev.belfry.apply;
 
 import dev.belfry.common.findings.Code;
-import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
 import dev.belfry.store.publish.Draft;
-import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.DatabaseWatch;
 import dev.belfry.store.revisions.Revision;
 import dev.belfry.store.revisions.Revisions;
-import dev.belfry.store.standing.StandingFindings;
+import dev.belfry.store.revisions.Unrecorded;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -32,58 +27,22 @@ public final class Ledger {
     private final Revisions revisions;
     private final DatabaseWatch database;
     private final PublishedFiles files;
-    private final StandingFindings standing;
+    private final Unrecorded unrecorded;
 
     /** Whether the room for forced rollbacks was all there at the last attempt to set it aside. */
     private volatile boolean reserved = true;
 
-    Ledger(Revisions revisions, DatabaseWatch database, PublishedFiles files, StandingFindings standing) {
+    Ledger(Revisions revisions, DatabaseWatch database, PublishedFiles files, Unrecorded unrecorded) {
         this.revisions = revisions;
         this.database = database;
         this.files = files;
-        this.standing = standing;
-    }
-
-    /** The published revision, if the history has lost it. */
-    OptionalLong lost() {
-        // In the order opposite to a commit's, so that a caller with no lock does not take an apply for a loss.
-        long published = files.revision();
-        long inFlight = revisions
-                .intent()
-                .filter(intent -> intent.replaces() == null)
-                .map(Revisions.Intent::revision)
-                .orElse(0L);
-        boolean known =
-                published == inFlight || published <= revisions.current().revision();
-        return known ? OptionalLong.empty() : OptionalLong.of(published);
-    }
-
-    /** Why jobs get settings that are in no revision of the history, if they do. */
-    public List<Finding> unrecorded() {
-        long newest = revisions.current().revision();
-        Place place = files.newest();
-        String adopt = "To keep them, run belfry config import --apply " + place.env()
-                + ". To replace them, apply others or roll back. Or stop the service, and run belfry restore on a newer backup.";
-        List<Finding> findings = new ArrayList<>();
-        lost().ifPresent(published -> findings.add(Finding.error(
-                Code.HISTORY_LOST,
-                "%s holds revision %d, but the history ends at %d. Jobs still get those settings, and nothing proves them."
-                        .formatted(place.conf(), published, newest),
-                adopt)));
-        if (newest == 0 && files.hasBlock()) {
-            findings.add(Finding.error(
-                    Code.DRIFT_UNRECORDED,
-                    place.conf() + " has a block of Belfry's, but the history is empty. Jobs get those settings, and"
-                            + " the next apply replaces them.",
-                    adopt));
-        }
-        return findings.stream().map(finding -> finding.inFile(place.conf())).toList();
+        this.unrecorded = unrecorded;
     }
 
     /** Refuses a change to part of the settings, which would start from the history's and so bring older ones back. */
     void refuseIfLost() {
-        if (lost().isPresent()) {
-            throw new Refusal(Refusal.Kind.REFUSED, unrecorded());
+        if (unrecorded.lost().isPresent()) {
+            throw new Refusal(Refusal.Kind.REFUSED, unrecorded.findings());
         }
     }
 
@@ -93,7 +52,8 @@ public final class Ledger {
             // An earlier apply could not be undone. Without its intent, its files would pass for a lost revision.
             republish(next.forced());
         }
-        boolean recorded = revisions.current().revision() > 0 && lost().isEmpty();
+        boolean recorded =
+                revisions.current().revision() > 0 && unrecorded.lost().isEmpty();
         revisions.intend(next, recorded ? null : files.contents().orElse(null));
         orRecover(() -> {
             Draft numbered = files.numbered(draft, next.settings(), next.revision());
@@ -115,7 +75,9 @@ public final class Ledger {
     /** Gives the current revision, which has just been proved again, to the places that wait for an apply. */
     boolean publishInWaitingPlaces() {
         Revision current = revisions.current();
-        if (current.revision() == 0 || files.places().waiting().isEmpty() || lost().isPresent()) {
+        if (current.revision() == 0
+                || files.places().waiting().isEmpty()
+                || unrecorded.lost().isPresent()) {
             return false;
         }
         files.checkWritable();
@@ -171,12 +133,10 @@ public final class Ledger {
         return changed;
     }
 
-    /** Recovers at start. A lost history is reported before any probe can run, so that no verdict passes meanwhile. */
+    /** Recovers at start.  */
     void open() {
         recover();
-        if (lost().isPresent()) {
-            standing.report(StandingFindings.DRIFT, unrecorded());
-        }
+
         reserveRoom();
     }
 

@@ -1,8 +1,8 @@
 package dev.belfry.apply;
 
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.UcxEndpoint;
 import dev.belfry.node.ucx.ReadBack;
-import dev.belfry.node.ucx.UcxEndpoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

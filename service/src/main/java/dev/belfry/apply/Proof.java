@@ -5,13 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Missing;
+import dev.belfry.model.verdict.Tally;
+import dev.belfry.model.verdict.UcxEndpoint;
+import dev.belfry.model.verdict.UcxTrafficResult;
 import dev.belfry.node.ucx.ReadBack;
-import dev.belfry.node.ucx.UcxEndpoint;
-import dev.belfry.node.ucx.UcxTraffic;
-import dev.belfry.runs.probe.Missing;
 import dev.belfry.runs.probe.Probe;
-import dev.belfry.runs.probe.Tally;
 import dev.belfry.store.revisions.Revision;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +31,17 @@ public record Proof(
         List<Probe> probes,
         Map<Transport, ReadBack.Reading> readBack,
         Map<String, ReadBack.Reading> keyReadBack,
-        List<UcxTraffic.Result> ucxTraffic,
+        List<UcxTrafficResult> ucxTraffic,
         @Nullable UcxEndpoint ucxEndpoint,
         List<OtherBuild> otherBuilds,
         @Nullable Extent extent,
         List<Finding> findings,
         @Nullable Node node) {
-    /** How many of the combinations that jobs can get have passed, and which have not. */
+    /** How many of the combinations that jobs can get have passed, and all that the proof lacks. */
     public record Extent(int required, int passed, List<Missing> missing) {
-        static Extent of(Tally tally) {
-            return new Extent(tally.required(), tally.passed(), tally.missing());
+        static Extent of(Assessment assessment) {
+            Tally doorbells = assessment.doorbells();
+            return new Extent(doorbells.required(), doorbells.passed(), assessment.missing());
         }
     }
 
@@ -48,17 +51,12 @@ public record Proof(
     }
 
     static Proof of(
-            List<Probe> probes,
-            UcxBuilds.Answers ucx,
-            List<UcxTraffic.Result> traffic,
-            @Nullable Extent extent,
-            List<Finding> findings,
-            Node node) {
+            List<Probe> probes, UcxBuilds.Answers ucx, @Nullable Extent extent, List<Finding> findings, Node node) {
         return new Proof(
                 probes,
                 ucx.readBack().transports(),
                 ucx.readBack().keys(),
-                traffic,
+                ucx.traffic(),
                 ucx.endpoint(),
                 ucx.others(),
                 extent,
@@ -96,7 +94,11 @@ public record Proof(
                 node);
     }
 
+    /** Settings that leave jobs only verbs transports have nothing to probe, and there the job alone proves them. */
     boolean verified() {
-        return probes.stream().anyMatch(Probe::passed);
+        return probes.stream().anyMatch(Probe::passed)
+                || (ucxEndpoint != null
+                        && ucxEndpoint.outcome() == Outcome.PASSED
+                        && ucxEndpoint.lanes().stream().anyMatch(UcxEndpoint.Lane::rdma));
     }
 }

@@ -1,6 +1,6 @@
 package dev.belfry.apply;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
@@ -11,31 +11,46 @@ import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.UcxEntries;
-import dev.belfry.node.ucx.BuildFindings;
+import dev.belfry.model.ucxconf.UcxConfig;
+import dev.belfry.model.verdict.BuildFindings;
+import dev.belfry.model.verdict.JobEvidence;
+import dev.belfry.model.verdict.UcxEndpoint;
+import dev.belfry.model.verdict.UcxTrafficResult;
 import dev.belfry.node.ucx.InstalledUcx;
 import dev.belfry.node.ucx.ReadBack;
 import dev.belfry.node.ucx.Resolvers;
-import dev.belfry.node.ucx.UcxEndpoint;
-import dev.belfry.node.ucx.UcxEndpoints;
+import dev.belfry.node.ucx.UcxBuild;
+import dev.belfry.runs.job.TrialJobs;
+import dev.belfry.runs.probe.Parallel;
+import dev.belfry.store.publish.Draft;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Puts a candidate to the installed UCX, and to each of the site's other builds. */
 @Component
 class UcxBuilds {
-    /** The first two are the installed UCX's. The findings are those of every build. */
-    record Answers(UcxEndpoint endpoint, ReadBack readBack, List<OtherBuild> others, List<Finding> findings) {}
+    /** The first three are the installed UCX's. The jobs and the findings are those of every build. */
+    record Answers(
+            UcxEndpoint endpoint,
+            List<UcxTrafficResult> traffic,
+            ReadBack readBack,
+            List<OtherBuild> others,
+            List<JobEvidence> jobs,
+            List<Finding> findings) {}
 
     private final InstalledUcx installed;
-    private final UcxEndpoints endpoints;
+    private final TrialJobs jobs;
     private final Resolvers resolvers;
 
-    UcxBuilds(InstalledUcx installed, UcxEndpoints endpoints, Resolvers resolvers) {
+    UcxBuilds(InstalledUcx installed, TrialJobs jobs, Resolvers resolvers) {
         this.installed = installed;
-        this.endpoints = endpoints;
+        this.jobs = jobs;
         this.resolvers = resolvers;
     }
 
@@ -55,28 +70,43 @@ class UcxBuilds {
     /** The resolver's own {@code findings}, and those that its settings earn only with another build. */
     List<Finding> validate(Resolver resolver, List<Finding> findings) {
         List<Finding> all = findings;
-        for (InstalledUcx build : installed.others()) {
-            Resolver theirs = with(build, resolver);
+        for (UcxBuild build : installed.others()) {
+            Resolver theirs = resolvers.of(resolver.settings(), resolver.node().with(build.current()));
             all = BuildFindings.join(all, theirs.node().ucx(), theirs.findings());
         }
         return all.stream().sorted(Comparator.comparing(Finding::severity)).toList();
     }
 
-    /** Has each build read {@code draft} back and, if {@code connect}, make an endpoint under it. */
-    Answers ask(Resolver resolver, byte[] draft, boolean connect) {
-        Answers first = ask(installed, resolver, draft, connect);
+    /** Has each build read {@code draft} back. */
+    Answers readBack(Settings settings, Draft draft) {
+        return ask(settings, draft, build -> Optional.empty());
+    }
+
+    /** The same, and runs the trial job with each. */
+    Answers tryJobs(Settings settings, Draft draft) {
+        return ask(settings, draft, build -> Optional.of(jobs.candidate(build.name(), settings, draft)));
+    }
+
+    /** The same for the settings in force. The job runs under the files as they are, even if they have drifted. */
+    Answers tryJobsInForce(Settings settings, Draft draft) {
+        return ask(settings, draft, build -> Optional.of(jobs.inForce(build.name())));
+    }
+
+    private Answers ask(Settings settings, Draft draft, Function<UcxBuild, Optional<JobEvidence>> job) {
+        Answers first = ask(installed.builds().get(0), settings, draft, job);
         List<OtherBuild> others = new ArrayList<>();
+        List<JobEvidence> evidence = new ArrayList<>(first.jobs());
         List<Finding> findings = first.findings();
-        for (InstalledUcx build : installed.others()) {
-            Resolver theirs = with(build, resolver);
-            UcxInstallation ucx = theirs.node().ucx();
-            Answers answers = ask(build, theirs, draft, connect);
+        for (UcxBuild build : installed.others()) {
+            Answers answers = ask(build, settings, draft, job);
+            UcxInstallation ucx = build.current();
             others.add(new OtherBuild(
-                    requireNonNull(ucx.path()),
+                    requireNonNullElse(ucx.path(), build.name()),
                     ucx.version(),
                     answers.readBack().transports(),
                     answers.readBack().keys(),
                     answers.endpoint()));
+            evidence.addAll(answers.jobs());
             // Validation has reported a build that cannot be asked at all.
             findings = BuildFindings.join(
                     findings,
@@ -85,24 +115,34 @@ class UcxBuilds {
                             .filter(finding -> ucx.error() == null || finding.severity() == Severity.ERROR)
                             .toList());
         }
-        return new Answers(first.endpoint(), first.readBack(), others, findings);
+        return new Answers(first.endpoint(), first.traffic(), first.readBack(), others, evidence, findings);
     }
 
-    private Answers ask(InstalledUcx build, Resolver resolver, byte[] draft, boolean connect) {
-        UcxEndpoints.Answer answer = connect
-                ? endpoints.ask(build, resolver.node(), resolver.settings(), draft)
-                : UcxEndpoints.Answer.skipped(Verifier.NO_PROBE);
-        ReadBack readBack = build.readBack(resolvers.staged(draft, resolver), resolver.settings(), answer.printed());
-        // A value that UCX rejects is named with its line by the endpoint's findings, where there are any.
-        boolean blamed = Finding.anyError(answer.findings());
-        List<Finding> findings = Stream.concat(
-                        answer.findings().stream(),
-                        readBack.findings().stream().filter(finding -> !(blamed && finding.is(Code.BAD_VALUE))))
-                .toList();
-        return new Answers(answer.endpoint(), readBack, List.of(), findings);
-    }
-
-    private Resolver with(InstalledUcx build, Resolver resolver) {
-        return resolvers.of(resolver.settings(), resolver.node().with(build.current()));
+    private Answers ask(UcxBuild build, Settings settings, Draft draft, Function<UcxBuild, Optional<JobEvidence>> job) {
+        Future<ReadBack> reading = Parallel.start("read-back", () -> {
+            UcxInstallation ucx = build.current();
+            UcxConfig next = resolvers.files(ucx).publishing(settings, ucx);
+            return build.readBack(resolvers.staged(draft.conf(resolvers.place(ucx)), ucx, next), settings);
+        });
+        try {
+            Optional<JobEvidence> tried = job.apply(build);
+            ReadBack readBack = Parallel.await(reading);
+            List<Finding> fromJob = tried.map(JobEvidence::findings).orElse(List.of());
+            // A value that UCX rejects is named with its line by the job's findings, where there are any.
+            boolean blamed = Finding.anyError(fromJob);
+            return new Answers(
+                    tried.map(JobEvidence::endpoint).orElse(UcxEndpoint.skipped(Verifier.NO_PROBE)),
+                    tried.map(JobEvidence::traffic).orElse(List.of()),
+                    readBack,
+                    List.of(),
+                    tried.stream().toList(),
+                    Stream.concat(
+                                    fromJob.stream(),
+                                    readBack.findings().stream()
+                                            .filter(finding -> !(blamed && finding.is(Code.BAD_VALUE))))
+                            .toList());
+        } finally {
+            reading.cancel(true);
+        }
     }
 }

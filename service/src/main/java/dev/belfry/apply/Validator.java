@@ -13,6 +13,7 @@ import dev.belfry.node.platform.Platform;
 import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.store.revisions.Revision;
 import dev.belfry.store.revisions.Revisions;
+import dev.belfry.store.revisions.Unrecorded;
 import dev.belfry.store.revisions.Verify;
 import java.util.List;
 import java.util.OptionalLong;
@@ -24,7 +25,7 @@ import org.springframework.stereotype.Component;
 @Component
 class Validator {
     private final Revisions revisions;
-    private final Ledger ledger;
+    private final Unrecorded unrecorded;
     private final Platform platform;
     private final Resolvers resolvers;
     private final UcxBuilds builds;
@@ -33,14 +34,14 @@ class Validator {
 
     Validator(
             Revisions revisions,
-            Ledger ledger,
+            Unrecorded unrecorded,
             Platform platform,
             Resolvers resolvers,
             UcxBuilds builds,
             SimulationGuard simulationGuard,
             ObjectProvider<Hold> holds) {
         this.revisions = revisions;
-        this.ledger = ledger;
+        this.unrecorded = unrecorded;
         this.platform = platform;
         this.resolvers = resolvers;
         this.builds = builds;
@@ -52,7 +53,7 @@ class Validator {
         ApplyRequest.Options options = request.options();
         Revision current = revisions.current();
         Settings settings = request.edit().apply(current.settings());
-        OptionalLong lost = ledger.lost();
+        OptionalLong lost = unrecorded.lost();
         checkAllowed(request, current, !settings.equals(current.settings()) || lost.isPresent());
         builds.refuseUnsafe(settings);
 
@@ -75,8 +76,8 @@ class Validator {
             findings = toWarnings(findings, Code.UCX_DEFECT);
         }
         Refusal.onError(findings);
-        // A defect that is no error here is one of a newer UCX, which its own traffic has to clear.
-        boolean suspect = verify != Verify.NONE && findings.stream().anyMatch(finding -> finding.is(Code.UCX_DEFECT));
+        // A defect that is no error here is one of a newer UCX, which a job with that UCX has to clear.
+        boolean suspect = verify != Verify.NONE && findings.stream().anyMatch(Candidate::isSuspectedDefect);
         return new Candidate(
                 settings,
                 current,

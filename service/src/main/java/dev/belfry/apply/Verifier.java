@@ -9,157 +9,196 @@ import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Settings;
-import dev.belfry.model.settings.Transport;
-import dev.belfry.node.ucx.Resolvers;
-import dev.belfry.node.ucx.UcxEndpoints;
-import dev.belfry.node.ucx.UcxTraffic;
-import dev.belfry.runs.probe.Coverage;
-import dev.belfry.runs.probe.ExpectedRails;
+import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Build;
+import dev.belfry.model.verdict.Coverage;
+import dev.belfry.model.verdict.Due;
+import dev.belfry.model.verdict.Evidence;
+import dev.belfry.model.verdict.JobEvidence;
+import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.model.verdict.UcxEndpoint;
+import dev.belfry.node.snapshot.Snapshots;
 import dev.belfry.runs.probe.Parallel;
 import dev.belfry.runs.probe.Probe;
 import dev.belfry.runs.probe.ProbeRequest;
 import dev.belfry.runs.probe.Prober;
-import dev.belfry.runs.probe.Tally;
+import dev.belfry.store.publish.Draft;
 import dev.belfry.store.revisions.Verify;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
-import java.util.function.Supplier;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** The second step of an apply: the agent's probes, and what the installed UCX does under the staged file. */
+/** The second step of an apply: the agent's probes, and a real job with each UCX under the files that are to be published. */
 @Component
 class Verifier {
     static final String NO_PROBE = "no probe was asked for";
 
-    private final Prober prober;
-    private final ExpectedRails rails;
-    private final UcxBuilds builds;
-    private final UcxEndpoints endpoints;
-    private final UcxTraffic traffic;
-    private final Resolvers resolvers;
+    /** A proof as the history stores it, and the evidence that goes into force with its revision. */
+    record Verified(Proof proof, Evidence evidence) {}
 
-    Verifier(
-            Prober prober,
-            ExpectedRails rails,
-            UcxBuilds builds,
-            UcxEndpoints endpoints,
-            UcxTraffic traffic,
-            Resolvers resolvers) {
+    private final Prober prober;
+    private final UcxBuilds builds;
+    private final Snapshots snapshots;
+
+    Verifier(Prober prober, UcxBuilds builds, Snapshots snapshots) {
         this.prober = prober;
-        this.rails = rails;
         this.builds = builds;
-        this.endpoints = endpoints;
-        this.traffic = traffic;
-        this.resolvers = resolvers;
+        this.snapshots = snapshots;
     }
 
     /** Refuses unless the proof holds. A forced restore is the emergency exit, so it waits for no program at all. */
-    Proof prove(Candidate candidate, byte[] draft, boolean forced) {
+    Verified prove(Candidate candidate, Draft draft, boolean forced) {
         Resolver resolver = candidate.resolver();
         Finding unverified = Finding.info(
                 Code.UNVERIFIED, "No probe was run.", "To prove these settings, apply them again with a probe.");
         if (forced || resolver == null) {
-            return Proof.none(candidate.findings(), candidate.node()).with(unverified);
+            return new Verified(
+                    Proof.none(candidate.findings(), candidate.node()).with(unverified), Evidence.NONE);
+        } else if (candidate.verify() != Verify.NONE) {
+            return probe(candidate, resolver.node(), draft);
         }
-        if (candidate.verify() != Verify.NONE) {
-            return probe(candidate, resolver, draft);
-        }
-        UcxBuilds.Answers answers = builds.ask(resolver, draft, false);
-        List<Finding> findings = Stream.of(candidate.findings(), List.of(unverified), answers.findings())
+        UcxBuilds.Answers answers = builds.readBack(candidate.settings(), draft);
+        List<Finding> findings = Stream.of(
+                        candidate.findings(), List.of(unverified), answers.findings(), unread(next(candidate, draft)))
                 .flatMap(List::stream)
                 .toList();
         Refusal.onError(findings);
-        return Proof.of(List.of(), answers, List.of(), null, findings, resolver.node());
+        return new Verified(Proof.of(List.of(), answers, null, findings, resolver.node()), Evidence.NONE);
     }
 
-    /** Runs an apply that may probe. Call it with the apply lock. */
-    <T> T during(Supplier<T> apply) {
-        return prober.during(apply);
+    /** The proof that is there already for the settings in force, if it is as thorough as is asked and all of it passed. */
+    Optional<Proof> standing(Candidate live, Draft draft) {
+        Snapshot now = next(live, draft);
+        Assessment assessment = Assessment.of(now);
+        Due due = Due.of(now, Due.Scope.UNPASSED);
+        boolean suffices = due.probes().isEmpty()
+                && due.jobs().isEmpty()
+                && assessment.doorbells().missing().isEmpty()
+                && assessment.verifies(snapshots.look().published())
+                && assessment.doorbells().used().stream()
+                        .allMatch(probe -> probe.coverage().compareTo(coverage(live)) >= 0);
+        if (!suffices) {
+            return Optional.empty();
+        }
+        Build installed = now.builds().get(0);
+        return Optional.of(new Proof(
+                List.of(),
+                Map.of(),
+                Map.of(),
+                List.of(),
+                now.job(installed)
+                        .map(JobEvidence::endpoint)
+                        .orElseGet(() -> UcxEndpoint.skipped(String.valueOf(installed.unusable()))),
+                List.of(),
+                Proof.Extent.of(assessment),
+                Stream.concat(live.findings().stream(), unread(now).stream()).toList(),
+                now.node()));
     }
 
-    /** The proof that is there already for settings in force, if nothing is missing from it. */
-    Optional<Proof> standing(Candidate live, Resolver resolver) {
-        Tally tally = rails.tally(resolver);
-        return endpoints
-                .known(resolver.node())
-                .filter(answer -> answer.clear() && tally.missing().isEmpty())
-                .map(answer -> new Proof(
-                        List.of(),
-                        Map.of(),
-                        Map.of(),
-                        List.of(),
-                        answer.endpoint(),
-                        List.of(),
-                        Proof.Extent.of(tally),
-                        live.findings(),
-                        resolver.node()));
-    }
-
-    /** What UCX would object to in an apply of the resolver's settings. Readers may ask, so they take turns. */
-    synchronized List<Finding> objections(Resolver resolver, byte[] draft) {
-        // Under a known defect UCX would only spin until its deadline.
-        boolean hangs = resolver.findings().stream()
-                .anyMatch(finding -> finding.is(Code.UCX_DEFECT) && finding.severity() == Severity.ERROR);
-        return hangs ? List.of() : builds.ask(resolver, draft, true).findings();
-    }
-
-    private Proof probe(Candidate candidate, Resolver resolver, byte[] draft) {
-        Node node = resolver.node();
-        // ucx_info can take longer than all the probes, so it runs beside them.
-        FutureTask<UcxBuilds.Answers> asking = new FutureTask<>(() -> builds.ask(resolver, draft, true));
-        new Thread(asking, "ucx-endpoint").start();
+    private Verified probe(Candidate candidate, Node node, Draft draft) {
+        // A job can take longer than all the probes, so it runs beside them.
+        Future<UcxBuilds.Answers> asking =
+                Parallel.start("trial-job", () -> builds.tryJobs(candidate.settings(), draft));
         try {
-            List<ProbeRequest> plan =
-                    ProbeRequest.plan(resolver, candidate.verify() == Verify.FULL ? Coverage.FULL : Coverage.QUICK);
-            List<Probe> probes = prober.untilFailure(node, plan);
-            List<Finding> probed = judge(
-                    probes,
+            Snapshot next = next(candidate, draft);
+            List<ProbeRequest> plan = next.builds().stream()
+                    .flatMap(build -> ProbeRequest.plan(next.resolver(build), coverage(candidate)).stream())
+                    .distinct()
+                    .toList();
+            Prober.Probed probed = prober.untilFailure(node, plan);
+            List<Finding> fromProbes = judge(
+                    probed.probes(),
                     candidate.settings(),
                     plan.isEmpty() && !node.devices().isEmpty());
             List<Finding> findings = new ArrayList<>(candidate.findings());
-            // A faulty card can hang UCX too. But where a port lacks what a line asks for, UCX's answer names the line.
-            if (probed.stream()
+            // A faulty card can hang a job too. But where a port lacks what a line asks for, the job names the line.
+            if (fromProbes.stream()
                     .anyMatch(finding -> finding.severity() == Severity.ERROR && !finding.is(Code.UNKNOWN_DEVICE))) {
-                findings.addAll(probed);
+                findings.addAll(fromProbes);
                 Refusal.onError(findings);
             }
             UcxBuilds.Answers answers = Parallel.await(asking);
-            // What UCX has shown replaces the plan's warning that it might happen.
-            findings.removeIf(planned -> answers.findings().stream()
-                    .anyMatch(shown -> shown.is(Code.UCX_CANNOT_START)
-                            && planned.is(Code.UCX_CANNOT_START)
-                            && shown.where().equals(planned.where())));
+            // What the job has shown replaces the plan's warning that it might happen.
+            findings.removeIf(planned -> planned.is(Code.UCX_CANNOT_START)
+                    && answers.findings().stream()
+                            .anyMatch(shown -> shown.is(Code.UCX_CANNOT_START)
+                                    && planned.where().equals(shown.where())));
             findings.addAll(answers.findings());
-            findings.addAll(probed);
+            findings.addAll(fromProbes);
             Refusal.onError(findings);
+            refuseWhatNoJobTried(candidate, answers);
+            if (candidate.suspectsDefect()) {
+                findings.removeIf(Candidate::isSuspectedDefect);
+            }
 
-            List<UcxTraffic.Result> sent = candidate.verify() == Verify.FULL
-                    ? traffic.send(resolvers.staged(draft, resolver), resolver)
-                    : List.of();
-            sent.forEach(result -> result.finding().ifPresent(findings::add));
-            findings.replaceAll(
-                    finding -> finding.is(Code.UCX_DEFECT) && !cleared(sent) ? finding.as(Severity.ERROR) : finding);
-            Refusal.onError(findings);
-            findings.removeIf(finding -> finding.is(Code.UCX_DEFECT));
-
-            Tally tally = rails.tally(resolver);
-            tally.findings().stream()
+            Evidence evidence = Evidence.NONE.with(probed.evidence(), answers.jobs());
+            Snapshot proved = next(candidate, draft);
+            Assessment assessment =
+                    Assessment.of(proved.with(proved.evidence().with(probed.evidence(), answers.jobs())));
+            assessment.doorbells().findings().stream()
                     .filter(finding -> finding.is(Code.DEVICE_LOST))
                     .forEach(lost -> findings.add(lost.as(Severity.WARNING)));
-            return Proof.of(probes, answers, sent, Proof.Extent.of(tally), findings, node);
+            findings.addAll(unread(proved));
+            return new Verified(
+                    Proof.of(probed.probes(), answers, Proof.Extent.of(assessment), findings, node), evidence);
         } finally {
             asking.cancel(true);
         }
     }
 
-    /** Only its own traffic clears a UCX that is newer than those known to have a defect. */
-    private static boolean cleared(List<UcxTraffic.Result> sent) {
-        return sent.stream()
-                .anyMatch(result -> result.outcome() == Outcome.PASSED && result.transport() != Transport.UD_MLX5);
+    /** The probes speak for the modes. Nothing but a job speaks for another key, or clears a UCX of a suspected defect. */
+    private static void refuseWhatNoJobTried(Candidate candidate, UcxBuilds.Answers answers) {
+        if (candidate.suspectsDefect() && !answers.jobs().stream().allMatch(JobEvidence::passed)) {
+            Refusal.onError(candidate.findings().stream()
+                    .map(finding -> Candidate.isSuspectedDefect(finding) ? finding.as(Severity.ERROR) : finding)
+                    .toList());
+        }
+        Map<String, String> before = candidate.current().settings().ucx();
+        List<String> untried = candidate.settings().ucx().entrySet().stream()
+                .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
+                .map(Map.Entry::getKey)
+                .toList();
+        // A job that never leaves the node passes, and proves nothing of those that do.
+        Refusal.onError(candidate.findings().stream()
+                .filter(finding -> finding.is(Code.UCX_CANNOT_START)
+                        && "UCX_TLS".equals(finding.where().key())
+                        && untried.contains("UCX_TLS"))
+                .map(finding -> finding.as(Severity.ERROR))
+                .toList());
+        if (untried.isEmpty() || answers.jobs().stream().anyMatch(JobEvidence::passed)) {
+            return;
+        }
+        UcxEndpoint job = answers.endpoint();
+        Finding finding = Finding.error(
+                        Code.UCX_UNAVAILABLE,
+                        "Only a real job can prove %s, and none has passed: %s."
+                                .formatted(
+                                        String.join(", ", untried),
+                                        String.valueOf(job.reason()).replaceAll("\\.$", "")),
+                        job.outcome() == Outcome.SKIPPED
+                                ? "Install the jobs' UCX, or name it in belfry.ucx.info. To publish with no proof, use verify=none."
+                                : "Apply again once that has changed. To publish with no proof, use verify=none.")
+                .atKey(untried.get(0));
+        throw Refusal.of(finding);
+    }
+
+    private Snapshot next(Candidate candidate, Draft draft) {
+        return snapshots.afterPublishing(snapshots.look(), candidate.settings(), draft);
+    }
+
+    private static List<Finding> unread(Snapshot next) {
+        return next.builds().stream()
+                .flatMap(build -> build.unread().stream())
+                .distinct()
+                .toList();
+    }
+
+    private static Coverage coverage(Candidate candidate) {
+        return candidate.verify() == Verify.FULL ? Coverage.FULL : Coverage.QUICK;
     }
 
     /** {@code ruledOut} is whether the settings leave jobs no rail or transport that could be probed. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.testing.Api;
 import dev.belfry.testing.TestService;
+import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,8 @@ import tools.jackson.databind.JsonNode;
 /** UCX's DEVX path hangs on db_lock, so that mode is proved only where jobs cannot take that path. */
 class DbLockTest {
     @RegisterExtension
-    static final TestService service = new TestService("--belfry.drift.interval=100ms");
+    static final TestService service =
+            new TestService("--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info"), "--belfry.drift.interval=100ms");
 
     @ParameterizedTest
     @ValueSource(strings = {"mmioMode: db_lock", "transports: {dc_mlx5: {mmioMode: db_lock}}"})
@@ -27,7 +29,10 @@ class DbLockTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"transports: {ud_mlx5: {mmioMode: db_lock}}", "{mmioMode: db_lock, ucx: {IB_MLX5_DEVX: no}}"})
+            strings = {
+                "transports: {ud_mlx5: {mmioMode: db_lock}}",
+                "{mmioMode: db_lock, ucx: {IB_MLX5_DEVX: no, FENCE_MODE: weak}}"
+            })
     void itIsProvedWhereTheyCannot(String settings) {
         JsonNode result = service.admin().put("config", settings).ok();
 
@@ -35,7 +40,7 @@ class DbLockTest {
     }
 
     @Test
-    void withNoProofItIsPublishedButStandsAsAFindingAndNeverPasses() throws IOException {
+    void withNoProofItIsPublishedButStandsAsAFindingAndItsJobFailsTheVerdict() throws IOException {
         Api.Response unproved = service.admin().put("config?verify=none", "mmioMode: db_lock");
         assertThat(unproved.codes()).contains("ucx_defect");
         service.admin().put("config", "mmioMode: db").ok();
@@ -50,7 +55,7 @@ class DbLockTest {
 
         assertThat(service.publishedFile()).content().contains("UCX_IB_MMIO_MODE=db_lock");
         assertThat(api.get("status").codes()).contains("ucx_defect");
-        assertThat(api.get("status").ok().at("/verdict/outcome").asString()).isEqualTo("inconclusive");
+        assertThat(service.awaitVerdict("failed").get("findings").toString()).contains("ucx_traffic_failed");
         assertThat(api.get("doctor").codes()).contains("ucx_defect");
     }
 }

@@ -29,7 +29,8 @@ class LostHistoryTest {
     @TempDir
     Path directory;
 
-    private final TestService service = new TestService("--belfry.drift.interval=50ms", "--belfry.drift.repair=true");
+    private final TestService service =
+            new TestService(TestService.withUcx(), "--belfry.drift.interval=50ms", "--belfry.drift.repair=true");
 
     @AfterEach
     void stop() throws IOException {

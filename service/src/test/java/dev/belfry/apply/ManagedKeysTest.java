@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belfry.model.effective.Addressing;
 import dev.belfry.model.effective.Combination;
 import dev.belfry.node.platform.Platform;
-import dev.belfry.runs.probe.Evidence;
+import dev.belfry.node.snapshot.Snapshots;
 import dev.belfry.shell.Cli;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
@@ -150,7 +150,7 @@ class ManagedKeysTest {
                         .map(probe -> probe.get("device").asString() + " "
                                 + probe.get("transport").asString()))
                 .containsExactly("mlx5_1 ud_mlx5");
-        assertThat(service.bean(Evidence.class).entries().keySet())
+        assertThat(service.bean(Snapshots.class).look().evidence().probes().keySet())
                 .map(Combination::addressing)
                 .contains(new Addressing(3, null, 2, 106, 512));
         JsonNode verdict = service.reader().get("status").ok().get("verdict");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.belfry.common.files.WholeFile;
-import dev.belfry.runs.probe.Evidence;
+import dev.belfry.node.snapshot.Snapshots;
 import dev.belfry.testing.PrivateUcx;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
@@ -52,7 +52,7 @@ class OtherBuildsTest {
     }
 
     @Test
-    void eachBuildIsReadBackAndMakesAnEndpoint() {
+    void eachBuildIsReadBackAndRunsTheTrialJob() {
         JsonNode result = service.admin()
                 .patch("config?dryRun=probe", "ucx: {FENCE_MODE: strong}")
                 .ok();
@@ -68,7 +68,7 @@ class OtherBuildsTest {
 
     @Test
     void thePartitionKeyIsProbedAndOneThatThePortLacksIsRefused() {
-        assertThat(service.bean(Evidence.class).entries().keySet())
+        assertThat(service.bean(Snapshots.class).look().evidence().probes().keySet())
                 .map(probed -> probed.addressing().pkey())
                 .containsOnly(0x10);
         assertThat(service.reader()
@@ -104,7 +104,7 @@ class OtherBuildsTest {
         Files.writeString(vendors.conf(), "UCX_IB_PCI_RELAXED_ORDERING=true\n");
         try {
             assertThat(awaitVerdict("failed").at("/findings/0/message").asString())
-                    .startsWith("With " + vendors.info() + ": UCX 1.22");
+                    .startsWith("With " + vendors.info() + ": A job under UCX 1.22");
             assertThat(service.admin()
                             .patch("config", "mmioMode: bf_post_mt")
                             .refused(422, "ucx_no_rdma")

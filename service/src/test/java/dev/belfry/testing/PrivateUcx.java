@@ -19,6 +19,8 @@ public record PrivateUcx(Path prefix) {
     public static PrivateUcx in(Path prefix) throws IOException {
         Path real = Tools.tool("ucx-1.22", "ucx_info").toRealPath();
         Files.createDirectories(prefix.resolve("etc/ucx"));
+        // A temporary directory is private, and other users' jobs must be able to read a file that is published here.
+        Files.setPosixFilePermissions(prefix, PosixFilePermissions.fromString("rwxr-xr-x"));
         Path lib = Files.createDirectories(prefix.resolve("lib"));
         try (Stream<Path> libraries = Files.list(real.resolveSibling("../lib"))) {
             for (Path library : libraries.toList()) {

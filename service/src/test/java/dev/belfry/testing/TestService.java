@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.FileSystemUtils;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The real application in this JVM, with its real agent on the software NIC, a free port and a new state directory.
@@ -31,6 +32,19 @@ public final class TestService implements BeforeAllCallback, AfterAllCallback, A
      */
     public TestService(String... arguments) {
         this.arguments = List.of(arguments);
+    }
+
+    /** The argument that gives a service Debian's UCX. With none, no trial job runs, and no verdict is {@code passed}. */
+    public static String withUcx() {
+        return "--belfry.ucx.info=" + Tools.system("ucx_info");
+    }
+
+    /** Waits for the trial job, which follows a change in the background, and gives the verdict. */
+    public JsonNode awaitVerdict(String outcome) {
+        return await().atMost(Duration.ofMinutes(2))
+                .until(
+                        () -> reader().get("status").ok().get("verdict"),
+                        verdict -> verdict.get("outcome").asString().equals(outcome));
     }
 
     public TestService start(String... more) {

@@ -11,7 +11,7 @@ import dev.belfry.fleet.client.StatusWriter;
 import dev.belfry.fleet.client.Wakeup;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
-import dev.belfry.health.verdict.Verdict;
+import dev.belfry.model.verdict.Verdict;
 import dev.belfry.runs.Run;
 import dev.belfry.store.standing.StandingFindings;
 import io.fabric8.kubernetes.client.KubernetesClientException;

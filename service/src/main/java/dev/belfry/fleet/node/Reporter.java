@@ -9,10 +9,10 @@ import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.NodeVerdict;
 import dev.belfry.fleet.resources.PeerOffer;
-import dev.belfry.health.verdict.Verdict;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.verdict.Verdict;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.store.revisions.Revision;
@@ -83,7 +83,7 @@ record Reporter(
     }
 
     private @Nullable NodeVerdict verdict(NodeTransport object) {
-        Verdict verdict = verdicts.latest();
+        Verdict verdict = verdicts.now();
         // A restarted service has no verdict for a moment, which must not lift a taint.
         if (verdict.outcome() == Verdict.Outcome.UNKNOWN && object.report().verdict() != null) {
             return object.report().verdict();

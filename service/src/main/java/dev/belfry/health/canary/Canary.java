@@ -2,77 +2,89 @@ package dev.belfry.health.canary;
 
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.health.verdict.CanaryProperties;
-import dev.belfry.health.verdict.Verdicts;
-import dev.belfry.model.effective.Combination;
-import dev.belfry.model.machine.Node;
-import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.verdict.Build;
+import dev.belfry.model.verdict.Due;
+import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.node.platform.Boot;
 import dev.belfry.node.platform.Platform;
-import dev.belfry.node.ucx.UcxEndpoints;
-import dev.belfry.runs.probe.Coverage;
-import dev.belfry.runs.probe.CurrentSettings;
-import dev.belfry.runs.probe.Evidence;
-import dev.belfry.runs.probe.Probe;
+import dev.belfry.node.snapshot.Snapshots;
+import dev.belfry.node.ucx.InstalledUcx;
+import dev.belfry.node.ucx.UcxBuild;
+import dev.belfry.runs.job.TrialJobs;
 import dev.belfry.runs.probe.ProbeRequest;
 import dev.belfry.runs.probe.Prober;
 import dev.belfry.store.state.StateDirectory;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
 /**
- * Probes the settings in force at start, and then at each multiple of the interval on the wall clock. A parallel job
- * waits for its slowest node, so its nodes should all pay at the same moment. It adds nothing to the run history.
+ * Does the slow work that keeps the verdict true. It proves everything again at start, and then at each multiple of the
+ * interval on the wall clock: a parallel job waits for its slowest node, so its nodes should all pay at the same moment.
+ * In between, it tries whatever a change has left untried, and tries again what did not pass. It adds nothing to the run
+ * history. Where it is turned off it runs no probe, but still runs a trial job when a file or a UCX changes.
  */
 @Component
 public final class Canary {
     private static final Logger LOG = LoggerFactory.getLogger(Canary.class);
     private static final Duration INHIBIT_POLL = Duration.ofMillis(500);
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(30);
+    private static final Duration LAST_RETRY = Duration.ofMinutes(15);
 
     private final CanaryProperties properties;
     private final Path inhibitFile;
+    private final TaskScheduler scheduler;
+    private final Snapshots snapshots;
     private final Platform platform;
+    private final InstalledUcx installed;
     private final Prober prober;
-    private final Verdicts verdicts;
-    private final Clock clock;
-    private final CurrentSettings current;
-    private final Evidence evidence;
-    private final UcxEndpoints endpoints;
-    private final Thread thread = new Thread(this::watch, "canary");
+    private final TrialJobs jobs;
     private volatile boolean inhibited;
+
+    /** The widest round that has been asked for and has not begun. */
+    private Due.@Nullable Scope wanted;
+
+    /** When the last turn fell due. A turn that is cut short goes on with what is older than this. */
+    private volatile long turnUptimeMs;
+
+    private boolean started;
+    private @Nullable Future<?> working;
+    private @Nullable Future<?> retry;
+    private Duration retryAfter = FIRST_RETRY;
 
     Canary(
             CanaryProperties properties,
             StateDirectory state,
+            TaskScheduler scheduler,
+            Snapshots snapshots,
             Platform platform,
+            InstalledUcx installed,
             Prober prober,
-            Verdicts verdicts,
-            Clock clock,
-            CurrentSettings current,
-            Evidence evidence,
-            UcxEndpoints endpoints) {
+            TrialJobs jobs) {
         this.properties = properties;
         this.inhibitFile = properties.inhibitPath(state);
+        this.scheduler = scheduler;
+        this.snapshots = snapshots;
         this.platform = platform;
+        this.installed = installed;
         this.prober = prober;
-        this.verdicts = verdicts;
-        this.clock = clock;
-        this.current = current;
-        this.evidence = evidence;
-        this.endpoints = endpoints;
+        this.jobs = jobs;
     }
 
     /** Zero if it is turned off. */
@@ -80,23 +92,39 @@ public final class Canary {
         return properties.enabled() ? properties.interval() : Duration.ZERO;
     }
 
-    /** Whether the inhibit file held back the last one that was due. Never waits. */
+    /** Whether the inhibit file is holding back a round. Never waits. */
     public boolean inhibited() {
         return inhibited;
     }
 
     @EventListener(ApplicationReadyEvent.class)
-    void start() {
-        if (properties.enabled()) {
-            thread.setDaemon(true);
-            thread.start();
+    @SuppressWarnings("FutureReturnValueIgnored") // the scheduler ends it
+    synchronized void start() {
+        started = true;
+        if (!properties.enabled()) {
+            ask(Due.Scope.UNPASSED);
+        } else {
+            turn();
+            // A timer can fire a little early, and must not then be set for the same moment again.
+            scheduler.schedule(
+                    this::turn,
+                    context -> nextAfter(context.getClock().instant().plusMillis(50), properties.interval()));
         }
     }
 
     @EventListener(ContextClosedEvent.class)
-    void stop() throws InterruptedException {
-        thread.interrupt();
-        thread.join(5000);
+    synchronized void stop() {
+        started = false;
+        Stream.of(working, retry).filter(Objects::nonNull).forEach(task -> task.cancel(true));
+    }
+
+    @EventListener
+    void changed(Snapshot snapshot) {
+        boolean undescribed =
+                snapshot.builds().stream().anyMatch(build -> build.ucx().error() != null);
+        if (undescribed || isDue(snapshot, Due.Scope.UNPASSED)) {
+            ask(Due.Scope.UNTRIED);
+        }
     }
 
     static Instant nextAfter(Instant now, Duration interval) {
@@ -104,79 +132,92 @@ public final class Canary {
         return Instant.ofEpochMilli((Math.floorDiv(now.toEpochMilli(), periodMs) + 1) * periodMs);
     }
 
-    private void watch() {
-        try {
-            while (true) {
-                turn();
-                sleepUntilDue();
-            }
-        } catch (InterruptedException | CancellationException stopped) {
-            Thread.currentThread().interrupt();
+    private void turn() {
+        turnUptimeMs = Boot.uptimeMs();
+        ask(Due.Scope.EVERYTHING);
+    }
+
+    private synchronized void ask(Due.Scope scope) {
+        want(scope);
+        if (started && working == null) {
+            working = scheduler.schedule(this::work, Instant.EPOCH);
         }
     }
 
-    private void turn() {
+    private synchronized void want(Due.Scope scope) {
+        wanted = wanted == null || wanted.compareTo(scope) < 0 ? scope : wanted;
+    }
+
+    private synchronized Due.@Nullable Scope take() {
+        Due.Scope scope = wanted;
+        wanted = null;
+        return scope;
+    }
+
+    private void work() {
+        Due.Scope scope = take();
         try {
-            if (!checkInhibited()) {
-                Node node = platform.readNow();
-                // It looks before each probe, so that a job whose prolog has just made the file waits for one at most.
-                List<Probe> probes =
-                        prober.inOrder(node, plan(node), done -> {}, this::checkInhibited, this::showIfFault);
-                // UCX would only hang on a card that has just failed.
-                if (!checkInhibited() && probes.stream().noneMatch(probe -> probe.outcome() == Outcome.FAILED)) {
-                    endpoints.ask(node);
-                }
-                verdicts.settle();
+            if (scope != null && !round(scope)) {
+                want(scope);
             }
-        } catch (CancellationException stopped) {
-            throw stopped;
+        } catch (CancellationException stopping) {
+            return;
         } catch (Refusal agentAway) {
             LOG.warn("The canary was cut short: {}", agentAway.getMessage());
-            verdicts.settle();
         } catch (RuntimeException e) {
             LOG.error("The canary failed unexpectedly", e);
         }
+        planNext(!inhibited && isDue(snapshots.look(), Due.Scope.UNPASSED));
     }
 
-    /** Each lost doorbell takes its full wait, so the verdict does not wait for the rest of the turn. */
-    private void showIfFault(Probe probe) {
-        if (probe.outcome() == Outcome.FAILED) {
-            verdicts.settle();
+    /** A fault that has gone should not keep a node drained for a whole interval, so it is tried again, less and less often. */
+    private synchronized void planNext(boolean unpassed) {
+        if (!started) {
+            return;
         }
+        Instant now = scheduler.getClock().instant();
+        working = wanted == null ? null : scheduler.schedule(this::work, inhibited ? now.plus(INHIBIT_POLL) : now);
+        if (!unpassed) {
+            retryAfter = FIRST_RETRY;
+        } else if (retry == null || retry.isDone()) {
+            retry = scheduler.schedule(() -> ask(Due.Scope.UNPASSED), now.plus(retryAfter));
+            retryAfter = Collections.min(List.of(retryAfter.multipliedBy(2), LAST_RETRY));
+        }
+    }
+
+    /** Tells whether it got to its end. It stops when the inhibit file appears, so a job waits for one step at most. */
+    private boolean round(Due.Scope scope) {
+        if (checkInhibited()) {
+            return false;
+        } else if (scope != Due.Scope.UNTRIED) {
+            platform.readNow();
+        }
+        installed.builds().forEach(UcxBuild::current);
+        Snapshot now = snapshots.look();
+        List<ProbeRequest> plan = properties.enabled()
+                ? Due.of(now, scope, turnUptimeMs).probes().stream()
+                        .map(way -> ProbeRequest.disproving(
+                                way, now.evidence().probes().get(way)))
+                        .toList()
+                : List.of();
+        if (!plan.isEmpty()) {
+            prober.until(this::checkInhibited, now.node(), plan);
+        }
+        for (Build build : Due.of(snapshots.look(), scope, turnUptimeMs).jobs()) {
+            if (!checkInhibited()) {
+                jobs.inForce(build.name());
+            }
+        }
+        return !inhibited;
+    }
+
+    private boolean isDue(Snapshot snapshot, Due.Scope scope) {
+        Due due = Due.of(snapshot, scope);
+        return !due.jobs().isEmpty() || (properties.enabled() && !due.probes().isEmpty());
     }
 
     private boolean checkInhibited() {
         inhibited = Files.exists(inhibitFile, LinkOption.NOFOLLOW_LINKS);
         return inhibited;
-    }
-
-    /** The oldest evidence first, so that turns which are cut short still get round to everything. */
-    private List<ProbeRequest> plan(Node node) {
-        Map<Combination, Evidence.Entry> entries = evidence.entries();
-        return ProbeRequest.plan(current.overriddenBy(node, node.devices(), null, null), Coverage.QUICK).stream()
-                .sorted(Comparator.comparing(request -> Optional.ofNullable(entries.get(request.combination()))
-                        .map(Evidence.Entry::at)
-                        .orElse(Instant.MIN)))
-                .toList();
-    }
-
-    /**
-     * A turn that was held back is due as soon as the inhibit file goes. Sleeping is on the monotonic clock, so it looks
-     * again on waking in case the wall clock was set back.
-     */
-    private void sleepUntilDue() throws InterruptedException {
-        if (inhibited) {
-            while (checkInhibited()) {
-                Thread.sleep(INHIBIT_POLL.toMillis());
-            }
-            return;
-        }
-        Instant now = clock.instant();
-        Instant due;
-        do {
-            due = nextAfter(now, properties.interval());
-            Thread.sleep(Duration.between(now, due).toMillis());
-            now = clock.instant();
-        } while (now.isBefore(due));
     }
 }

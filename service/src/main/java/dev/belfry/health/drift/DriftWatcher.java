@@ -2,205 +2,148 @@ package dev.belfry.health.drift;
 
 import dev.belfry.apply.Applier;
 import dev.belfry.apply.ApplyEnded;
-import dev.belfry.apply.Ledger;
-import dev.belfry.apply.ProvedNode;
-import dev.belfry.common.files.FileStamp;
-import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
-import dev.belfry.common.findings.Severity;
+import dev.belfry.health.verdict.DriftProperties;
 import dev.belfry.health.verdict.Verdicts;
-import dev.belfry.model.machine.Node;
-import dev.belfry.model.machine.UcxInstallation;
+import dev.belfry.model.verdict.Drift;
+import dev.belfry.model.verdict.Snapshot;
 import dev.belfry.node.platform.Platform;
-import dev.belfry.node.ucx.InstalledUcx;
-import dev.belfry.node.ucx.Resolvers;
-import dev.belfry.node.ucx.UcxEndpoints;
-import dev.belfry.store.publish.PublishedFiles;
-import dev.belfry.store.revisions.Revision;
-import dev.belfry.store.revisions.Revisions;
+import dev.belfry.node.snapshot.Snapshots;
+import dev.belfry.store.permissions.Permissions;
 import dev.belfry.store.standing.StandingFindings;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
-import org.springframework.core.annotation.Order;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
-/** Keeps the {@code drift} and {@code node} standing findings true. While nothing changes, a look is a few calls of stat. */
+/**
+ * Has the files and the ports looked at every few seconds, and repairs drift where the site has asked for that. It runs
+ * no probe and asks no UCX, so nothing that hangs can keep it from noticing an edit.
+ */
 @Component
-final class DriftWatcher implements AutoCloseable {
+final class DriftWatcher {
     private static final Logger LOG = LoggerFactory.getLogger(DriftWatcher.class);
 
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "drift"));
+    /** How long a look waits for the agent, so that a port that goes down fails the verdict in one step. */
+    private static final Duration AGENT_PATIENCE = Duration.ofSeconds(2);
+
     private final DriftProperties properties;
-    private final Applier applier;
-    private final Ledger ledger;
-    private final Revisions revisions;
+    private final TaskScheduler scheduler;
+    private final Snapshots snapshots;
     private final Platform platform;
-    private final InstalledUcx ucx;
-    private final PublishedFiles files;
-    private final Resolvers resolvers;
-    private final ProvedNode proved;
+    private final Applier applier;
+    private final Verdicts verdicts;
+    private final Permissions permissions;
     private final StandingFindings standing;
     private final Repairs repairs;
-    private final UcxEndpoints endpoints;
-    private final Verdicts verdicts;
-    private final PortStates ports;
-
-    /** All that the last look depended on. */
-    private volatile List<Object> judged = List.of();
+    private volatile Future<?> askingAgent = CompletableFuture.completedFuture(null);
 
     DriftWatcher(
             DriftProperties properties,
-            Applier applier,
-            Ledger ledger,
-            Revisions revisions,
+            TaskScheduler scheduler,
+            Snapshots snapshots,
             Platform platform,
-            InstalledUcx ucx,
-            PublishedFiles files,
-            Resolvers resolvers,
-            ProvedNode proved,
-            StandingFindings standing,
-            UcxEndpoints endpoints,
+            Applier applier,
             Verdicts verdicts,
-            PortStates ports) {
+            Permissions permissions,
+            StandingFindings standing) {
         this.properties = properties;
-        this.applier = applier;
-        this.ledger = ledger;
-        this.revisions = revisions;
+        this.scheduler = scheduler;
+        this.snapshots = snapshots;
         this.platform = platform;
-        this.ucx = ucx;
-        this.files = files;
-        this.resolvers = resolvers;
-        this.proved = proved;
+        this.applier = applier;
+        this.verdicts = verdicts;
+        this.permissions = permissions;
         this.standing = standing;
         this.repairs = new Repairs(properties);
-        this.endpoints = endpoints;
-        this.verdicts = verdicts;
-        this.ports = ports;
     }
 
     @EventListener(ApplicationReadyEvent.class)
+    @SuppressWarnings("FutureReturnValueIgnored") // the scheduler logs a failure, and goes on
     void start() {
-        every(properties.interval(), Duration.ZERO, this::look);
-        every(properties.nodeInterval(), properties.nodeInterval(), platform::tryReadCached);
+        scheduler.scheduleWithFixedDelay(this::look, properties.interval());
+        Duration interval = properties.nodeInterval();
+        scheduler.scheduleWithFixedDelay(
+                this::askAgent, scheduler.getClock().instant().plus(interval), interval);
     }
 
-    /** At once, so that whoever has just mended something does not still see it reported. It never waits for UCX. */
+    @EventListener(ContextClosedEvent.class)
+    void stop() {
+        askingAgent.cancel(true);
+    }
+
     @EventListener
-    @Order(0)
     void applied(ApplyEnded apply) {
         if (apply.outcome() != ApplyEnded.Outcome.REFUSED) {
             repairs.reset();
-            judged = List.of();
-            if (standing.drifted() || !standing.from(StandingFindings.NODE).isEmpty()) {
-                Node node = platform.lastRead().orElse(null);
-                safely(() ->
-                        applier.withWriteLock(() -> judge(node == null ? UcxInstallation.NONE : node.ucx(), node)));
-            }
+            standing.report("repair", List.of());
         }
     }
 
     private void look() {
-        safely(applier::checkDatabaseAndReserve);
-        UcxInstallation installed = ucx.current();
-        // A sidecar agent may not have been there when the service started.
-        Node node = platform.lastRead().or(platform::tryReadCached).orElse(null);
-        if (node != null && (ports.changed() || !node.ucx().equals(installed))) {
-            safely(platform::readNow);
-            node = platform.lastRead().orElseThrow().with(installed);
+        if (platform.outdated()) {
+            askAgent();
         }
-        List<Object> inputs = new ArrayList<>(List.of(revisions.current().revision(), Optional.ofNullable(node)));
-        files.paths().forEach(path -> inputs.add(FileStamp.of(path)));
-        inputs.addAll(FileStamp.ofEach(installed.files()));
-        for (InstalledUcx build : ucx.others()) {
-            inputs.add(build.current());
-            inputs.addAll(FileStamp.ofEach(build.current().files()));
+        Snapshot now = snapshots.look();
+        verdicts.stillWatching();
+        standing.report("permissions", permissions.findings());
+        unlessBusy(applier::checkDatabaseAndReserve);
+        if (properties.repair()) {
+            standing.report("repair", repair(Drift.of(now)));
         }
-        if (!inputs.equals(judged)) {
-            judged = review(installed, node) ? inputs : List.of();
-        }
-        verdicts.retrySaving();
     }
 
-    /** UCX is asked outside the write lock, so that a slow one never holds up a forced rollback. */
-    private boolean review(UcxInstallation installed, @Nullable Node node) {
-        boolean settled = applier.withWriteLock(() -> judge(installed, node));
-        if (node != null && endpoints.known(node).isEmpty()) {
-            endpoints.ask(node);
+    /** Gives the reasons why the drift stays, if it does. */
+    private List<Finding> repair(Drift drift) {
+        if (!drift.repairable()) {
+            return List.of();
+        } else if (!repairs.take(System.nanoTime())) {
+            return repairs.givenUp().map(List::of).orElseGet(() -> standing.from("repair"));
         }
-        verdicts.review();
-        return settled;
-    }
-
-    /** Reports what has drifted. Tells whether that is settled, or a repair is still to come. */
-    private boolean judge(UcxInstallation installed, @Nullable Node node) {
-        Revision current = revisions.current();
-        List<Finding> unrecorded = ledger.unrecorded();
-        if (current.revision() == 0 || !unrecorded.isEmpty()) {
-            standing.report(StandingFindings.DRIFT, unrecorded);
-            return true;
-        }
-        FileDrift drift =
-                FileDrift.find(current, files, resolvers.files(installed).asTheyAre(installed));
-        List<Finding> findings = new ArrayList<>();
-        if (drift.repairable() && repairs.take(System.nanoTime())) {
-            try {
-                applier.republish();
+        try {
+            if (applier.republish()) {
                 LOG.warn(
                         "{} Belfry has written it again.",
                         drift.findings().get(0).message());
-            } catch (Refusal failed) {
-                findings.addAll(failed.findings());
             }
-            drift = FileDrift.find(current, files, resolvers.files(installed).asTheyAre(installed));
+            return List.of();
+        } catch (Refusal failed) {
+            return failed.findings();
         }
-        findings.addAll(0, drift.findings());
-        if (drift.repairable()) {
-            repairs.givenUp().ifPresent(findings::add);
-        }
-        standing.report(StandingFindings.DRIFT, findings);
-        if (node != null) {
-            // A defeating line is drift, and has been reported as that.
-            Stream<Finding> refusedNow = resolvers.of(current.settings(), node).findings().stream()
-                    .filter(finding -> finding.severity() == Severity.ERROR && !finding.is(Code.SHADOWED));
-            standing.report(
-                    StandingFindings.NODE,
-                    Stream.concat(refusedNow, proved.changes(current, node).stream())
-                            .toList());
-        }
-        return !(drift.repairable() && repairs.pending());
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // safely lets nothing escape
-    private void every(Duration interval, Duration first, Runnable task) {
-        timer.scheduleWithFixedDelay(() -> safely(task), first.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    private static void safely(Runnable task) {
+    private void askAgent() {
+        if (!askingAgent.isDone()) {
+            return;
+        }
+        askingAgent = scheduler.schedule(() -> unlessBusy(platform::readNow), Instant.EPOCH);
         try {
-            task.run();
-        } catch (Refusal | CancellationException busyOrStopping) {
-            LOG.debug("The look for drift is put off.", busyOrStopping);
-        } catch (RuntimeException e) {
-            LOG.error("The look for drift failed.", e);
+            askingAgent.get(AGENT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (TimeoutException | ExecutionException | CancellationException unanswered) {
+            LOG.debug("The agent has not described the node yet.", unanswered);
         }
     }
 
-    @Override
-    public void close() {
-        timer.shutdownNow();
+    private static void unlessBusy(Runnable step) {
+        try {
+            step.run();
+        } catch (Refusal | CancellationException busyOrStopping) {
+            LOG.debug("A step of the look for drift is put off.", busyOrStopping);
+        }
     }
 }

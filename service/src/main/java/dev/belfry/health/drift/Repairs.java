@@ -2,6 +2,7 @@ package dev.belfry.health.drift;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
+import dev.belfry.health.verdict.DriftProperties;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -1,11 +1,9 @@
 package dev.belfry.health.metrics;
 
-import dev.belfry.common.findings.Severity;
-import dev.belfry.health.verdict.Verdict;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.machine.Rail;
-import dev.belfry.runs.probe.Missing;
-import dev.belfry.store.standing.StandingFindings;
+import dev.belfry.model.verdict.Missing;
+import dev.belfry.model.verdict.Verdict;
 import io.micrometer.core.instrument.Tags;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -18,11 +16,10 @@ import org.springframework.stereotype.Component;
 @Component
 class VerdictMetrics extends Metrics {
     private final Verdicts verdicts;
-    private final StandingFindings standing;
 
-    VerdictMetrics(Verdicts verdicts, StandingFindings standing) {
+    VerdictMetrics(Verdicts verdicts) {
         this.verdicts = verdicts;
-        this.standing = standing;
+
         ofVerdict("belfry.verdict", "1 for the outcome of the verdict", VerdictMetrics::outcomes);
         ofVerdict(
                 "belfry.verdict.timestamp.seconds",
@@ -46,7 +43,7 @@ class VerdictMetrics extends Metrics {
                 (verdict, rows) -> rows.add(verdict.passed()));
         ofVerdict(
                 "belfry.verdict.missing",
-                "Combinations that jobs can get and that have not passed",
+                "Combinations that have not passed, and other evidence that the verdict lacks",
                 VerdictMetrics::missing);
         ofVerdict("belfry.verdict.fault", "1 for each error that fails the verdict", this::faults);
         ofVerdict("belfry.rail.lost", "1 for each expected rail that is down or gone", VerdictMetrics::lostRails);
@@ -82,13 +79,9 @@ class VerdictMetrics extends Metrics {
         }
     }
 
-    /** The drift watcher's errors are among the verdict's findings too, but they only keep it from passing. */
     private void faults(Verdict verdict, Rows rows) {
         if (verdict.outcome() == Verdict.Outcome.FAILED) {
-            verdict.findings().stream()
-                    .filter(finding -> finding.severity() == Severity.ERROR)
-                    .filter(finding -> !standing.from(StandingFindings.DRIFT).contains(finding))
-                    .filter(finding -> !standing.from(StandingFindings.NODE).contains(finding))
+            verdicts.faults().stream()
                     .map(finding -> Tags.of("code", finding.code())
                             .and("device", Objects.toString(finding.where().device(), ""))
                             .and("transport", Objects.toString(finding.where().transport(), "")))

@@ -1,10 +1,10 @@
 package dev.belfry.health.status;
 
 import dev.belfry.common.findings.Finding;
-import dev.belfry.health.verdict.Verdict;
 import dev.belfry.model.machine.AgentStatus;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.settings.Settings;
+import dev.belfry.model.verdict.Verdict;
 import dev.belfry.store.standing.StandingFindings;
 import java.time.Instant;
 import java.util.List;

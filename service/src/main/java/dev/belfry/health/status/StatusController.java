@@ -1,9 +1,9 @@
 package dev.belfry.health.status;
 
-import dev.belfry.apply.ProvedNode;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.UcxInstallation;
+import dev.belfry.model.verdict.Verdict;
 import dev.belfry.node.agent.Agent;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.ucx.Resolvers;
@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 class StatusController {
     private final StandingFindings standing;
     private final Revisions revisions;
-    private final ProvedNode proved;
+
     private final Platform platform;
     private final Agent agent;
     private final PublishedFiles files;
@@ -31,7 +31,6 @@ class StatusController {
     StatusController(
             StandingFindings standing,
             Revisions revisions,
-            ProvedNode proved,
             Platform platform,
             Agent agent,
             PublishedFiles files,
@@ -40,7 +39,7 @@ class StatusController {
             Resolvers resolvers) {
         this.standing = standing;
         this.revisions = revisions;
-        this.proved = proved;
+
         this.platform = platform;
         this.agent = agent;
         this.files = files;
@@ -53,6 +52,7 @@ class StatusController {
     @GetMapping("/api/v1/status")
     Status status() {
         Revision current = revisions.current();
+        Verdict verdict = verdicts.now();
         Node node = platform.lastRead().orElse(null);
         UcxInstallation ucx = node == null ? UcxInstallation.NONE : node.ucx();
         return new Status(
@@ -62,11 +62,11 @@ class StatusController {
                 current.settings(),
                 current.createdAt(),
                 current.author(),
-                proved.verified(current),
+                verdicts.verifies(current),
                 files.conf().toString(),
                 resolvers.files(ucx).siteKeys(ucx),
                 standing.drifted(),
-                verdicts.latest(),
+                verdict,
                 agent.status(),
                 node,
                 standing.all(),

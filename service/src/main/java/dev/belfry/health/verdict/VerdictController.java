@@ -3,8 +3,10 @@ package dev.belfry.health.verdict;
 import dev.belfry.http.web.Page;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Rail;
+import dev.belfry.model.verdict.VerdictChange;
 import dev.belfry.node.platform.Platform;
-import dev.belfry.runs.probe.ExpectedRails;
+import dev.belfry.node.snapshot.ExpectedRails;
+import dev.belfry.node.snapshot.Snapshots;
 import io.swagger.v3.oas.annotations.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +20,13 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/api/v1", produces = MediaType.APPLICATION_JSON_VALUE)
 class VerdictController {
-    private final Verdicts verdicts;
+    private final Snapshots snapshots;
     private final VerdictHistory history;
     private final ExpectedRails rails;
     private final Platform platform;
 
-    VerdictController(Verdicts verdicts, VerdictHistory history, ExpectedRails rails, Platform platform) {
-        this.verdicts = verdicts;
+    VerdictController(Snapshots snapshots, VerdictHistory history, ExpectedRails rails, Platform platform) {
+        this.snapshots = snapshots;
         this.history = history;
         this.rails = rails;
         this.platform = platform;
@@ -42,7 +44,7 @@ class VerdictController {
     AcceptedRails accept() {
         Node node = platform.readNow();
         List<Rail> expected = rails.accept(node);
-        verdicts.settle();
+        snapshots.look();
         return new AcceptedRails(expected, node.simulated());
     }
 }

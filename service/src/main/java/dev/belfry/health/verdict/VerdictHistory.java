@@ -3,6 +3,8 @@ package dev.belfry.health.verdict;
 import static java.util.Objects.requireNonNull;
 
 import dev.belfry.common.text.Json;
+import dev.belfry.model.verdict.Verdict;
+import dev.belfry.model.verdict.VerdictChange;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

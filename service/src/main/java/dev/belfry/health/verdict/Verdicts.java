@@ -1,215 +1,220 @@
 package dev.belfry.health.verdict;
 
-import dev.belfry.apply.ApplyEnded;
-import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
-import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Text;
-import dev.belfry.model.effective.Combination;
-import dev.belfry.model.effective.Resolver;
-import dev.belfry.model.machine.Node;
-import dev.belfry.model.machine.Outcome;
-import dev.belfry.node.platform.Platform;
-import dev.belfry.node.ucx.Resolvers;
-import dev.belfry.node.ucx.UcxEndpoints;
-import dev.belfry.runs.Run;
-import dev.belfry.runs.probe.Evidence;
-import dev.belfry.runs.probe.ExpectedRails;
-import dev.belfry.runs.probe.Tally;
+import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Drift;
+import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.model.verdict.Verdict;
+import dev.belfry.model.verdict.VerdictChange;
+import dev.belfry.node.platform.Boot;
+import dev.belfry.node.platform.PortStates;
+import dev.belfry.node.snapshot.Snapshots;
+import dev.belfry.node.ucx.InstalledUcx;
+import dev.belfry.node.ucx.UcxBuild;
 import dev.belfry.store.revisions.Revision;
-import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.standing.StandingFindings;
 import dev.belfry.store.state.Simulation;
 import dev.belfry.store.state.StateDirectory;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Order;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
-/** Gathers the facts for the verdict whenever one may have changed, and keeps the result. A new one is published as an event. */
+/**
+ * Judges each new snapshot, and shows the result everywhere: in the verdict file, the history and the standing
+ * findings, and as an event. It holds no rule; {@link Assessment} does.
+ */
 @Component
 public final class Verdicts {
     private static final String SOURCE = "probe";
     private static final Logger LOG = LoggerFactory.getLogger(Verdicts.class);
-    private static final Finding UCX_NOT_ASKED = Finding.info(
-            Code.UNVERIFIED,
-            "The installed UCX has not yet made an endpoint under the files as they are.",
-            "The drift watcher asks it at its next look.");
 
+    /** A verdict, and all that it was made from. */
+    record Judged(Snapshot snapshot, Assessment assessment, Verdict verdict, OptionalLong staleAtUptimeMs) {}
+
+    private final Snapshots snapshots;
+    private final InstalledUcx installed;
     private final VerdictFile file;
+    private final Lease lease;
     private final @Nullable Duration freshFor;
-    private final Evidence evidence;
-    private final ExpectedRails rails;
-    private final UcxEndpoints endpoints;
     private final VerdictHistory history;
-    private final Revisions revisions;
-    private final Platform platform;
-    private final Resolvers resolvers;
     private final StandingFindings standing;
     private final ApplicationEventPublisher events;
     private final Clock clock;
-
-    private volatile Verdict latest = Verdict.UNKNOWN;
-    private Map<Combination, Evidence.Entry> savedEvidence = Map.of();
-    private boolean unsaved;
+    private volatile @Nullable Judged latest;
+    private boolean written = true;
+    private boolean recorded = true;
+    private boolean stopped;
 
     Verdicts(
             CanaryProperties properties,
+            DriftProperties drift,
             StateDirectory state,
             Simulation simulation,
-            Evidence evidence,
-            ExpectedRails rails,
-            UcxEndpoints endpoints,
+            Snapshots snapshots,
+            InstalledUcx installed,
+            PortStates ports,
             VerdictHistory history,
-            Revisions revisions,
-            Platform platform,
-            Resolvers resolvers,
             StandingFindings standing,
             ApplicationEventPublisher events,
             Clock clock) {
-        this.file = new VerdictFile(properties.verdictPath(state));
+        this.snapshots = snapshots;
+        this.installed = installed;
+        this.file = new VerdictFile(properties.verdictPath(state), ports.directory());
+        this.lease = new Lease(file.path(), drift.interval());
         this.freshFor = properties.freshFor();
-        this.evidence = evidence;
-        this.rails = rails;
-        this.endpoints = endpoints;
         this.history = history;
-        this.revisions = revisions;
-        this.platform = platform;
-        this.resolvers = resolvers;
         this.standing = standing;
         this.events = events;
         this.clock = clock;
-        file.evidence(simulation.enabled()).forEach(evidence::add);
+        lease.end();
+        snapshots.restore(file.evidence(simulation.enabled()));
     }
 
-    /** Never waits. */
+    /** As of the last look at the files. Never waits. */
     public Verdict latest() {
-        return latest.asOf(clock.instant(), freshFor);
+        Judged judged = latest;
+        if (judged == null) {
+            return Verdict.UNKNOWN;
+        }
+        return judged.staleAtUptimeMs().orElse(Long.MAX_VALUE) < Boot.uptimeMs()
+                ? judged.verdict().asStale()
+                : judged.verdict();
     }
 
-    /** After a whole set of probes, not after each, so that the verdict does not flicker. */
-    @EventListener({ApplyEnded.class, Run.class})
-    public synchronized void settle() {
-        judge().ifPresent(this::keep);
+    /** About the files and the ports as they are now. It waits for neither the agent nor UCX. */
+    public Verdict now() {
+        snapshots.look();
+        return latest();
     }
 
-    /** A fault from before a restart shows at once. Any other outcome waits for UCX to be asked, or it would flicker. */
-    @EventListener({ApplicationStartedEvent.class, Node.class})
-    synchronized void nodeChanged() {
-        settleIf(latest.outcome() != Verdict.Outcome.UNKNOWN);
+    /** The errors that fail the latest verdict. Its other errors only keep it from passing. */
+    public List<Finding> faults() {
+        Judged judged = latest;
+        return judged == null ? List.of() : judged.assessment().faults();
     }
 
-    /** For a watcher, which has probed nothing: a node on which nothing ever was stays unknown, unless it has a fault. */
-    public synchronized void review() {
-        settleIf(latest.outcome() != Verdict.Outcome.UNKNOWN
-                || history.last().isPresent()
-                || revisions.current().revision() > 0);
+    /** Whether a probe has passed for the revision, when it was applied or since. */
+    public boolean verifies(Revision revision) {
+        Judged judged = latest;
+        return revision.verified()
+                || (judged != null
+                        && judged.verdict().revision() == revision.revision()
+                        && judged.assessment().verifies(judged.snapshot().published()));
     }
 
-    public synchronized void retrySaving() {
-        if (unsaved) {
-            settle();
+    /** Waits for UCX first, or the trial jobs that were saved would be dropped as those of another build. */
+    @EventListener(ApplicationStartedEvent.class)
+    void start() {
+        installed.builds().forEach(UcxBuild::current);
+        snapshots.look();
+    }
+
+    @EventListener
+    @Order(0)
+    synchronized void judge(Snapshot snapshot) {
+        if (snapshot.reading() == null) {
+            // The file of an earlier run stays: its failure stands, and its pass has no lease.
+            standing.report(StandingFindings.DRIFT, Drift.of(snapshot).findings());
+            return;
+        }
+        Assessment assessment = Assessment.of(snapshot);
+        Instant since = history.last()
+                .filter(change -> change.outcome() == assessment.outcome())
+                .map(VerdictChange::at)
+                .orElseGet(clock::instant);
+        OptionalLong oldest = assessment.oldestUptimeMs();
+        Judged before = latest;
+        Judged judged = new Judged(
+                snapshot,
+                assessment,
+                Verdict.of(snapshot, assessment, since),
+                freshFor == null || oldest.isEmpty()
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(oldest.getAsLong() + freshFor.toMillis()));
+        latest = judged;
+        write(judged);
+        record(judged.verdict());
+        report(assessment);
+        if (before == null || !before.verdict().equals(judged.verdict())) {
+            events.publishEvent(judged.verdict());
         }
     }
 
-    private void settleIf(boolean always) {
-        // The file of an earlier run may say passed of settings that the history no longer has.
-        judge().filter(verdict -> always || standing.drifted() || verdict.outcome() == Verdict.Outcome.FAILED)
-                .ifPresent(this::keep);
-    }
-
-    private Optional<Verdict> judge() {
-        return platform.lastRead().map(node -> Verdict.of(facts(node), history.last(), clock.instant()));
-    }
-
-    private Verdict.Facts facts(Node node) {
-        Revision current = revisions.current();
-        Resolver resolver = resolvers.of(current.settings(), node);
-        Optional<UcxEndpoints.Answer> ucx = endpoints.known(node);
-        List<Finding> doubts = new ArrayList<>();
-        // A shadowing line only changes the modes that jobs get, and the tally has followed that.
-        Stream.concat(standing.from(StandingFindings.DRIFT).stream(), resolver.findings().stream())
-                .filter(finding -> finding.severity() == Severity.ERROR && !finding.is(Code.SHADOWED))
-                .forEach(doubts::add);
-        if (ucx.isEmpty()) {
-            doubts.add(UCX_NOT_ASKED);
-        } else if (ucx.get().endpoint().outcome() == Outcome.INCONCLUSIVE) {
-            doubts.addAll(ucx.get().findings());
+    /** Tells {@code belfry check} that the files have just been looked at, and saves what could not be saved before. */
+    public synchronized void stillWatching() {
+        Judged judged = latest;
+        if (judged == null) {
+            return;
         }
-        Tally tally = rails.tally(resolver);
-        evidence.forgetPassesBeforeFaultsIn(tally.used());
-        return new Verdict.Facts(
-                current.revision(),
-                node.simulated(),
-                tally,
-                ucx.map(UcxEndpoints.Answer::findings).orElse(List.of()),
-                doubts);
-    }
-
-    private void keep(Verdict verdict) {
-        Map<Combination, Evidence.Entry> entries = evidence.entries();
-        boolean changed = !verdict.equals(latest);
-        if (changed || unsaved || !entries.equals(savedEvidence)) {
-            boolean written = write(verdict, entries.values());
-            unsaved = !record(verdict) || !written;
-            savedEvidence = entries;
+        if (!recorded) {
+            record(judged.verdict());
         }
-        if (changed) {
-            latest = verdict;
-            // The drift watcher has reported its own.
-            List<Finding> others = Stream.of(StandingFindings.DRIFT, StandingFindings.NODE)
-                    .flatMap(source -> standing.from(source).stream())
-                    .toList();
-            standing.report(
-                    SOURCE,
-                    verdict.findings().stream()
-                            .filter(finding -> !finding.equals(UCX_NOT_ASKED) && !others.contains(finding))
-                            .toList());
-            events.publishEvent(verdict);
+        if (!written || !Files.exists(file.path())) {
+            write(judged);
+        } else if (!stopped) {
+            lease.renew();
         }
     }
 
-    private boolean write(Verdict verdict, Collection<Evidence.Entry> entries) {
+    @EventListener(ContextClosedEvent.class)
+    synchronized void stop() {
+        stopped = true;
+        lease.end();
+    }
+
+    private void report(Assessment assessment) {
+        List<Finding> drift = assessment.drift().findings();
+        standing.report(StandingFindings.DRIFT, drift);
+        standing.report(StandingFindings.NODE, assessment.aboutNode());
+        standing.report(
+                SOURCE,
+                assessment.findings().stream()
+                        .filter(finding -> !drift.contains(finding)
+                                && !assessment.aboutNode().contains(finding))
+                        .toList());
+    }
+
+    private void write(Judged judged) {
         try {
-            file.write(verdict, verdict.staleAt(freshFor).map(at -> Duration.between(clock.instant(), at)), entries);
-            return true;
+            file.write(judged.verdict(), judged.staleAtUptimeMs(), judged.snapshot());
+            written = true;
+            if (!stopped) {
+                lease.renew();
+            }
         } catch (IOException e) {
-            complain(file.path(), e);
+            if (written) {
+                LOG.error("Cannot write {}: {}.", file.path(), Text.cause(e));
+            }
+            written = false;
+            lease.end();
+            file.markInstead(judged.verdict().outcome());
         }
-        try {
-            file.markInstead(verdict.outcome());
-        } catch (IOException e) {
-            complain("even a mark, so belfry check is out of date", e);
-        }
-        return false;
     }
 
-    private boolean record(Verdict verdict) {
+    private void record(Verdict verdict) {
         try {
             history.note(verdict);
-            return true;
+            recorded = true;
         } catch (DataAccessException e) {
-            complain("the history of verdicts", e);
-            return false;
-        }
-    }
-
-    private void complain(Object what, Exception cause) {
-        if (!unsaved) {
-            LOG.error("Cannot write {}: {}.", what, Text.cause(cause));
+            if (recorded) {
+                LOG.error("Cannot write the history of verdicts: {}.", Text.cause(e));
+            }
+            recorded = false;
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.belfry.model.ucxconf;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A ucx.conf, as UCX reads it. */
 public final class ConfFile {
@@ -51,5 +53,15 @@ public final class ConfFile {
             }
         }
         return assignments;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ConfFile file && path.equals(file.path) && Arrays.equals(bytes, file.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
     }
 }

@@ -4,6 +4,9 @@ import dev.belfry.common.findings.Refusal;
 import dev.belfry.model.machine.AgentInfo;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.Rail;
+import dev.belfry.model.machine.UcxInstallation;
+import dev.belfry.model.verdict.NodeReading;
 import dev.belfry.node.agent.Agent;
 import dev.belfry.node.ucx.InstalledUcx;
 import java.io.IOException;
@@ -11,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -28,15 +32,22 @@ public final class Platform {
     private final Agent agent;
     private final InstalledUcx ucx;
     private final DeviceSelection selection;
+    private final PortStates ports;
     private final ApplicationEventPublisher events;
     private final ReentrantLock looking = new ReentrantLock();
-    private volatile @Nullable Node last;
+    private volatile @Nullable NodeReading last;
     /** When the last look ended, well or badly. */
     private volatile long lookedNs;
     /** Why it failed, if it did. */
     private @Nullable Refusal refused;
 
-    Platform(Agent agent, InstalledUcx ucx, DeviceSelection selection, ApplicationEventPublisher events) {
+    Platform(
+            Agent agent,
+            InstalledUcx ucx,
+            DeviceSelection selection,
+            PortStates ports,
+            ApplicationEventPublisher events) {
+        this.ports = ports;
         this.agent = agent;
         this.ucx = ucx;
         this.selection = selection;
@@ -89,7 +100,27 @@ public final class Platform {
 
     /** The node as last seen. Never waits. */
     public Optional<Node> lastRead() {
-        return Optional.ofNullable(last).map(node -> node.with(agent.status()));
+        return Optional.ofNullable(last).map(reading -> reading.node().with(agent.status()));
+    }
+
+    /** The same, with what sysfs says of the ports now. */
+    public Optional<NodeReading> reading() {
+        return Optional.ofNullable(last)
+                .map(reading -> new NodeReading(
+                        reading.node().with(agent.status()),
+                        reading.leftAlone(),
+                        reading.ports(),
+                        !reading.ports().equals(ports.read())));
+    }
+
+    /** Whether there is reason to think that the agent would now describe the node otherwise. It does not wake the agent. */
+    public boolean outdated() {
+        UcxInstallation installed = ucx.builds().get(0).known().installation();
+        return reading()
+                .map(reading -> reading.portsChanged()
+                        || !reading.node().agent().up()
+                        || !reading.node().ucx().equals(installed))
+                .orElse(true);
     }
 
     private boolean stale() {
@@ -108,14 +139,18 @@ public final class Platform {
     private Node look() {
         refused = null;
         try {
+            Map<Rail, String> states = ports.read();
             AgentInfo info = agent.info();
             List<Device> devices = info.devices().stream()
                     .filter(device -> selection.selects(device.name()))
                     .toList();
             Node node = Node.of(hostname(), info, ucx.current(), agent.status()).with(devices);
-            Node before = last;
-            last = node;
-            if (!node.equals(before)) {
+            List<Device> leftAlone = info.devices().stream()
+                    .filter(device -> !selection.selects(device.name()))
+                    .toList();
+            NodeReading before = last;
+            last = new NodeReading(node, leftAlone, states, false);
+            if (!last.equals(before)) {
                 events.publishEvent(node);
             }
             return node;

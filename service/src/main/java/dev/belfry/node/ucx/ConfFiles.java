@@ -1,16 +1,23 @@
 package dev.belfry.node.ucx;
 
+import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.input.TypedText;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.ucxconf.ConfFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The ucx.conf files on disk. */
 public final class ConfFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfFiles.class);
+
     private ConfFiles() {}
 
     /** Empty where there is no regular file, so that a pipe or a device never holds the reader. Refuses a huge one. */
@@ -28,11 +35,24 @@ public final class ConfFiles {
                 .orElse(-1);
     }
 
-    private static boolean same(Path one, Path other) {
+    static boolean same(Path one, Path other) {
         try {
             return Files.isSameFile(one, other);
         } catch (IOException missing) {
             return false;
         }
+    }
+
+    /** UCX passes over a file that it cannot open, and so does this. */
+    public static List<ConfFile> readable(List<String> paths) {
+        List<ConfFile> files = new ArrayList<>();
+        for (String path : paths) {
+            try {
+                read(Path.of(path), path).ifPresent(files::add);
+            } catch (Refusal unreadable) {
+                LOG.debug("Passing over {}", path, unreadable);
+            }
+        }
+        return files;
     }
 }

@@ -2,7 +2,6 @@ package dev.belfry.node.ucx;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.model.effective.NodeFiles;
 import dev.belfry.model.effective.Resolver;
@@ -20,20 +19,16 @@ import dev.belfry.model.ucxconf.Variable;
 import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Reads the files that every job on this node reads, and makes resolvers that take them into account. */
 @Component
 public final class Resolvers {
-    private static final Logger LOG = LoggerFactory.getLogger(Resolvers.class);
 
     private final PublishedFiles published;
     private final Site site;
@@ -72,11 +67,13 @@ public final class Resolvers {
         Path conf = place(ucx).conf();
         int at = ConfFiles.indexOf(ucx, conf);
         return new NodeFiles(
-                readable(at < 0 ? own : own.subList(0, at)).stream()
+                ConfFiles.readable(at < 0 ? own : own.subList(0, at)).stream()
                         .map(this::withoutRepeatedBlock)
                         .toList(),
-                readable(List.of(conf.toString())).stream().findFirst().orElse(null),
-                readable(at < 0 ? List.of() : own.subList(at + 1, own.size())));
+                ConfFiles.readable(List.of(conf.toString())).stream()
+                        .findFirst()
+                        .orElse(null),
+                ConfFiles.readable(at < 0 ? List.of() : own.subList(at + 1, own.size())));
     }
 
     /** Where UCX reads two of Belfry's places, the later block repeats the earlier, and an apply replaces both. */
@@ -90,16 +87,21 @@ public final class Resolvers {
      * The copy of {@code draft} to show UCX. A UCX that reads the published file by itself also reads the block that is
      * about to go, so each name that goes with it is given the value that will then take its place.
      */
-    public byte[] staged(byte[] draft, Resolver next) {
-        return staged(draft, next.node().ucx(), next.config());
-    }
-
-    byte[] staged(byte[] draft, UcxInstallation ucx, UcxConfig next) {
+    public byte[] staged(byte[] draft, UcxInstallation ucx, UcxConfig next) {
         if (ConfFiles.indexOf(ucx, place(ucx).conf()) < 0) {
             return draft;
         }
         UcxConfig now = files(ucx).asTheyAre(ucx);
         StringBuilder staged = new StringBuilder(new String(draft, ISO_8859_1));
+        // A section of their own keeps the added lines clear of any filter at the end of the site's.
+        staged.append("\n[Staged by Belfry]\n");
+        // The staged copy outranks UCX's own files, and must not beat those that the published file does not.
+        List<String> later = files(ucx).after().stream().map(ConfFile::path).toList();
+        next.assignments().stream()
+                .filter(line -> line.file() != null
+                        && later.contains(line.file())
+                        && line.name().startsWith("UCX_"))
+                .forEach(line -> staged.append(line.name() + "=" + line.value() + "\n"));
         for (Slot slot : Slot.ALL) {
             if (now.get(slot.variable()).isPresent()
                     && next.get(slot.variable()).isEmpty()) {
@@ -135,18 +137,5 @@ public final class Resolvers {
             }
         }
         return values;
-    }
-
-    /** UCX passes over a file that it cannot open, and so does this. */
-    static List<ConfFile> readable(List<String> paths) {
-        List<ConfFile> files = new ArrayList<>();
-        for (String path : paths) {
-            try {
-                ConfFiles.read(Path.of(path), path).ifPresent(files::add);
-            } catch (Refusal unreadable) {
-                LOG.debug("Passing over {}", path, unreadable);
-            }
-        }
-        return files;
     }
 }

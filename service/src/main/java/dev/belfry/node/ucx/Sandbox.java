@@ -29,16 +29,6 @@ record Sandbox(Path scratch, Duration timeout) {
      * @param failure null if it exited with 0 in time
      */
     record Output(String text, @Nullable String failure) {
-        /** By the deadline, or by SIGKILL or SIGTERM from outside. */
-        boolean killed() {
-            return failure != null && failure.matches("it did not finish.*|.* status (137|143)");
-        }
-
-        /** By SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV. */
-        boolean crashed() {
-            return failure != null && failure.matches(".* status (132|134|135|136|139)");
-        }
-
         String orThrow() throws IOException {
             if (failure != null) {
                 throw new IOException(failure);

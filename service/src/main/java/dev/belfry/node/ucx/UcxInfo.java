@@ -6,7 +6,9 @@ import dev.belfry.common.text.Text;
 import dev.belfry.model.keys.KeyTable;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Key;
+import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.ucxconf.Dialect;
 import dev.belfry.model.ucxconf.Host;
 import dev.belfry.model.ucxconf.Locations;
 import dev.belfry.model.ucxconf.UcxVersion;
@@ -25,7 +27,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One {@code ucx_info}, and what can be learnt from it.
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
     private static final boolean ON_AARCH64 = System.getProperty("os.arch").equals("aarch64");
+    /** UCX 1.22 waits this long for other threads to leave each function that it patches as it loads, and ucx_info has none. */
+    private static final String PATCH_WAIT = "UCX_MEM_BISTRO_GRACE_DURATION";
+
     private static final int ELF_MACHINE_AT = 18;
     private static final byte ELF_AARCH64 = (byte) 183;
 
@@ -45,13 +49,25 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
     private static final Map<String, String> ALL_AUTO =
             Variable.ALL.stream().collect(Collectors.toUnmodifiableMap(Variable::name, variable -> "auto"));
 
-    /**
-     * What it said of itself.
-     *
-     * @param library its libucs, which can be replaced while the program stays
-     */
-    record Description(
-            UcxInstallation installation, @Nullable Path library) {}
+    /** The ucx_info of the build that {@code belfry.ucx.info} names so, if it has one. */
+    static Optional<Path> find(String name) {
+        if (name.isEmpty()) {
+            return Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))
+                    .map(directory -> Path.of(directory, "ucx_info"))
+                    .filter(path -> path.isAbsolute() && Files.isExecutable(path))
+                    .findFirst();
+        } else if (!isPath(name) || name.matches(".*libucp[^/]*\\.so[.\\d]*")) {
+            return Optional.empty();
+        }
+        Path path = Path.of(name).toAbsolutePath();
+        return Files.isDirectory(path)
+                ? Optional.of(path.resolve("bin/ucx_info")).filter(Files::isExecutable)
+                : Optional.of(path);
+    }
+
+    static boolean isPath(String name) {
+        return !List.of("", "none", "agent").contains(name);
+    }
 
     Description describe() {
         try {
@@ -59,32 +75,20 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
         } catch (IOException e) {
             String emulated =
                     aarch64() && !ON_AARCH64 ? ". It is for AArch64, and runs here only with --simulate=ls64" : "";
-            return failed(Text.cause(e) + emulated);
+            return Description.failed(program, Text.cause(e) + emulated);
         }
     }
 
-    Description failed(String cause) {
-        return new Description(new UcxInstallation(program.toString(), null, Map.of(), cause), null);
-    }
-
     /** The values that it is configured with, given {@code staged} as the ucx.conf in UCX_CONFIG_DIR. */
-    String configuration(byte[] staged) throws IOException {
-        String output = run("-c", staged, Map.of()).orThrow();
+    String configuration(byte[] staged, Settings settings, Dialect dialect) throws IOException {
+        boolean skipWait =
+                dialect.keys().find(PATCH_WAIT).isPresent() && !settings.ucx().containsKey(PATCH_WAIT);
+        String output =
+                run("-c", staged, skipWait ? Map.of(PATCH_WAIT, "0") : Map.of()).orThrow();
         if (output.lines().noneMatch(line -> line.startsWith("UCX_"))) {
             throw new IOException("it printed no configuration");
         }
         return output;
-    }
-
-    /** Runs it, or a program beside it, on the node's devices. */
-    Sandbox.Output onDevices(Path executable, List<String> arguments, byte[] staged, Map<String, String> environment)
-            throws IOException {
-        return sandbox.run(
-                Stream.of(launcher, List.of(executable.toString()), arguments)
-                        .flatMap(List::stream)
-                        .toList(),
-                staged,
-                environment);
     }
 
     /** Whether it is built for AArch64. A script counts as this machine's. */
@@ -100,9 +104,9 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
 
     /** One for another architecture runs only under the launcher's emulator. */
     private Sandbox.Output run(String option, byte[] staged, Map<String, String> environment) throws IOException {
-        return aarch64() == ON_AARCH64
-                ? sandbox.run(List.of(program.toString(), option), staged, environment)
-                : onDevices(program, List.of(option), staged, environment);
+        Stream<String> emulator = aarch64() == ON_AARCH64 ? Stream.empty() : launcher.stream();
+        return sandbox.run(
+                Stream.concat(emulator, Stream.of(program.toString(), option)).toList(), staged, environment);
     }
 
     private Description parse(String output) throws IOException {
@@ -128,13 +132,13 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
                         null,
                         KeyTable.ofInstalled(
                                 version.keys().minor(), output, assigned(files, version, Host.parse(output)))),
-                library);
+                libraryDir);
     }
 
     /** The names that have a value when ucx_info runs, from its own files or from Belfry. */
     private static Set<String> assigned(List<String> files, UcxVersion version, Host host) {
         Set<String> names = new HashSet<>(Sandbox.OWN.keySet());
-        Resolvers.readable(files)
+        ConfFiles.readable(files)
                 .forEach(file -> file.assignments(version, host).forEach(line -> names.add(line.name())));
         return names;
     }

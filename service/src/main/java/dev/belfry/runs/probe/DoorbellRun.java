@@ -9,6 +9,7 @@ import dev.belfry.model.machine.Node;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.Coverage;
 import dev.belfry.runs.RunKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

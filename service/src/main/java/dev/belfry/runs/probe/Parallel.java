@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /** Runs tasks side by side, on threads that end with the call. */
 public final class Parallel {
@@ -27,6 +28,11 @@ public final class Parallel {
         } finally {
             pool.shutdownNow();
         }
+    }
+
+    /** Begins a task on a thread of its own. Cancel it when its result is no longer wanted. */
+    public static <T> Future<T> start(String name, Callable<T> task) {
+        return new SimpleAsyncTaskExecutor(name + "-").submit(task);
     }
 
     /** The task's result, or the exception that it threw. */

@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Where;
+import dev.belfry.model.effective.Combination;
 import dev.belfry.model.effective.SetupPath;
 import dev.belfry.model.machine.Latency;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.Coverage;
+import dev.belfry.model.verdict.ProbeEvidence;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -84,5 +88,10 @@ public record Probe(
 
     public boolean passed() {
         return outcome == Outcome.PASSED;
+    }
+
+    /** {@code basis} is the digest of the {@link Basis} on which it ran. */
+    public ProbeEvidence asEvidence(Combination combination, String basis, Instant at, long uptimeMs) {
+        return new ProbeEvidence(combination, outcome, reason, coverage, posted, findings, at, uptimeMs, basis);
     }
 }

@@ -11,6 +11,8 @@ import dev.belfry.model.machine.Rail;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.Coverage;
+import dev.belfry.model.verdict.ProbeEvidence;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ public record ProbeRequest(
         @Nullable Integer messages) {
     private static final int TIMEOUT_MS = 60_000;
     private static final int MESSAGES_A_MS = 10;
+    private static final int QUICK_MESSAGES = 2048;
 
     public static ProbeRequest of(Combination way, Coverage coverage, @Nullable Integer messages) {
         return new ProbeRequest(
@@ -42,6 +45,17 @@ public record ProbeRequest(
                 way.addressing(),
                 coverage,
                 messages);
+    }
+
+    /** A quick probe or, where {@code last} is a fault, one as thorough as that which found it. */
+    public static ProbeRequest disproving(Combination way, @Nullable ProbeEvidence last) {
+        if (last == null || !last.fault()) {
+            return of(way, Coverage.QUICK, null);
+        }
+        return of(
+                way,
+                last.coverage(),
+                last.posted() <= QUICK_MESSAGES ? null : (int) Math.min(last.posted(), DoorbellRun.MESSAGES_MAX));
     }
 
     ProbeRequest on(SetupPath other) {

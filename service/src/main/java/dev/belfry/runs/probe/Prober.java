@@ -3,10 +3,14 @@ package dev.belfry.runs.probe;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
-import dev.belfry.common.findings.Severity;
+import dev.belfry.model.effective.Combination;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.Basis;
+import dev.belfry.model.verdict.ProbeEvidence;
+import dev.belfry.node.platform.Boot;
+import dev.belfry.node.snapshot.Snapshots;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,93 +18,113 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Runs probes, and keeps what each shows as evidence. */
+/** Runs probes, and hands what each shows to the owner of the snapshot. */
 @Component
 public final class Prober {
     /** Each card's probe keeps a core busy while it runs. */
     private static final int CARDS_AT_ONCE = Math.min(8, Runtime.getRuntime().availableProcessors());
 
+    /** Probes, and what they showed. */
+    public record Probed(List<Probe> probes, List<ProbeEvidence> evidence) {}
+
     private final DeviceRuns runs;
-    private final Evidence evidence;
+    private final Snapshots snapshots;
     private final Clock clock;
 
-    Prober(DeviceRuns runs, Evidence evidence, Clock clock) {
+    Prober(DeviceRuns runs, Snapshots snapshots, Clock clock) {
         this.runs = runs;
-        this.evidence = evidence;
+        this.snapshots = snapshots;
         this.clock = clock;
     }
 
     /** One at a time, so that no probe disturbs another's timings. */
     public List<Probe> all(Node node, List<ProbeRequest> plan, DoubleConsumer progress) {
-        return inOrder(node, plan, progress, () -> false, probe -> {});
+        try (Batch batch = new Batch(node)) {
+            return batch.inOrder(plan, progress, () -> false);
+        }
     }
 
-    /** Runs one apply, and keeps what its probes show until it ends. */
-    public <T> T during(Supplier<T> apply) {
-        return evidence.keepingPassesSince(clock.instant(), apply);
+    /** The same, but it asks {@code stop} before each. */
+    public void until(BooleanSupplier stop, Node node, List<ProbeRequest> plan) {
+        try (Batch batch = new Batch(node)) {
+            batch.inOrder(plan, done -> {}, stop);
+        }
     }
 
     /** Several cards side by side. One failure settles an apply, and each lost doorbell takes its full wait to show. */
-    public List<Probe> untilFailure(Node node, List<ProbeRequest> plan) {
-        AtomicBoolean failed = new AtomicBoolean();
-        List<Callable<List<Probe>>> cards = new ArrayList<>();
-        plan.stream()
-                .collect(Collectors.groupingBy(ProbeRequest::device, LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .forEach(card -> cards.add(() -> inOrder(
-                        node,
-                        card,
-                        done -> {},
-                        failed::get,
-                        probe -> failed.compareAndSet(false, probe.outcome() == Outcome.FAILED))));
-        return Parallel.all("probe", CARDS_AT_ONCE, cards).stream()
-                .flatMap(List::stream)
-                .toList();
-    }
-
-    /** Stops early once {@code stop} says so. A card that has hung one probe would hang the rest, so they are not tried. */
-    public List<Probe> inOrder(
-            Node node, List<ProbeRequest> plan, DoubleConsumer progress, BooleanSupplier stop, Consumer<Probe> each) {
-        List<Probe> probes = new ArrayList<>();
-        Set<String> hung = new HashSet<>();
-        for (ProbeRequest request : plan) {
-            if (stop.getAsBoolean()) {
-                break;
-            }
-            int before = probes.size();
-            Probe probe = hung.contains(request.device())
-                    ? Probe.notRun(request, "an earlier probe of this device hung", List.of(), node.simulated())
-                    : run(request, done -> progress.accept((before + done) / plan.size()), node);
-            if (probe.findings().stream().anyMatch(finding -> finding.is(Code.RUN_TIMEOUT))) {
-                hung.add(request.device());
-            }
-            evidence.add(Evidence.Entry.of(request.combination(), probe, node, clock.instant()));
-            each.accept(probe);
-            probes.add(probe);
+    public Probed untilFailure(Node node, List<ProbeRequest> plan) {
+        try (Batch batch = new Batch(node)) {
+            List<Callable<List<Probe>>> cards = new ArrayList<>();
+            plan.stream()
+                    .collect(Collectors.groupingBy(ProbeRequest::device, LinkedHashMap::new, Collectors.toList()))
+                    .values()
+                    .forEach(card -> cards.add(() -> batch.inOrder(card, done -> {}, () -> batch.failed)));
+            List<Probe> probes = Parallel.all("probe", CARDS_AT_ONCE, cards).stream()
+                    .flatMap(List::stream)
+                    .toList();
+            return new Probed(probes, List.copyOf(batch.evidence));
         }
-        return probes;
     }
 
-    /** An older agent still proves what it can, and the rest is evidence that is missing. */
-    private Probe run(ProbeRequest request, DoubleConsumer progress, Node node) {
-        try {
-            return runs.run("doorbell", List.of(request), Probe.class, progress, probe -> false)
-                    .get(0);
-        } catch (Refusal refusal) {
-            if (!refusal.findings().get(0).is(Code.UNSUPPORTED_FEATURE)) {
-                throw refusal;
+    /** Hands over a fault at once, and the rest at its end, so that the verdict is neither late nor flickers. */
+    private final class Batch implements AutoCloseable {
+        private final Node node;
+        private final List<ProbeEvidence> evidence = new ArrayList<>();
+        private int handedOver;
+        private volatile boolean failed;
+
+        Batch(Node node) {
+            this.node = node;
+        }
+
+        /** A card that has hung one probe would hang the rest, so they are not tried. */
+        List<Probe> inOrder(List<ProbeRequest> plan, DoubleConsumer progress, BooleanSupplier stop) {
+            List<Probe> probes = new ArrayList<>();
+            Set<String> hung = new HashSet<>();
+            for (ProbeRequest request : plan) {
+                if (stop.getAsBoolean()) {
+                    break;
+                }
+                int before = probes.size();
+                DoubleConsumer share = done -> progress.accept((before + done) / plan.size());
+                Probe probe = hung.contains(request.device())
+                        ? Probe.notRun(request, "an earlier probe of this device hung", List.of(), node.simulated())
+                        : runs.run("doorbell", List.of(request), Probe.class, share, last -> false)
+                                .get(0);
+                if (probe.findings().stream().anyMatch(finding -> finding.is(Code.RUN_TIMEOUT))) {
+                    hung.add(request.device());
+                }
+                note(request.combination(), probe);
+                probes.add(probe);
             }
-            Finding why = refusal.findings().get(0).as(Severity.WARNING);
-            return Probe.notRun(request, why.message(), List.of(why), node.simulated());
+            return probes;
+        }
+
+        private synchronized void note(Combination way, Probe probe) {
+            evidence.add(
+                    probe.asEvidence(way, Basis.ofProbe(node, way.rail()).digest(), clock.instant(), Boot.uptimeMs()));
+            if (probe.outcome() == Outcome.FAILED) {
+                failed = true;
+                handOver();
+            }
+        }
+
+        @Override
+        public void close() {
+            handOver();
+        }
+
+        private synchronized void handOver() {
+            if (handedOver < evidence.size()) {
+                snapshots.add(List.copyOf(evidence.subList(handedOver, evidence.size())));
+                handedOver = evidence.size();
+            }
         }
     }
 

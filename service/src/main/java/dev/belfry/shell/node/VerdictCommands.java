@@ -1,6 +1,6 @@
 package dev.belfry.shell.node;
 
-import dev.belfry.health.verdict.VerdictChange;
+import dev.belfry.model.verdict.VerdictChange;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Meanings;

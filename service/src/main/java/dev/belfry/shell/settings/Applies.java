@@ -4,9 +4,7 @@ import dev.belfry.apply.ApplyResult;
 import dev.belfry.apply.Proof;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Severity;
-import dev.belfry.model.machine.Outcome;
-import dev.belfry.node.ucx.UcxEndpoint;
-import dev.belfry.runs.probe.Missing;
+import dev.belfry.model.verdict.Missing;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
@@ -16,8 +14,6 @@ import dev.belfry.shell.tables.ProbeTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Units;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -80,22 +76,12 @@ final class Applies {
     /** What a proof did not cover, so that "proved" never says more than is known. */
     private static String leftOut(ApplyResult result) {
         Proof.Extent extent = result.extent();
-        UcxEndpoint endpoint = result.ucxEndpoint();
-        List<String> parts = new ArrayList<>();
-        if (extent != null && !extent.missing().isEmpty()) {
-            parts.add("%d of %d combinations (%s)"
-                    .formatted(
-                            extent.missing().size(),
-                            extent.required(),
-                            String.join("; ", Missing.describe(extent.missing()))));
+        if (extent == null || extent.missing().isEmpty()) {
+            return "";
         }
-        if (extent != null && endpoint != null && endpoint.outcome() != Outcome.PASSED) {
-            parts.add("that UCX connects (" + endpoint.reason() + ")");
-        }
-        result.otherBuilds().stream()
-                .filter(build -> extent != null && build.ucxEndpoint().outcome() != Outcome.PASSED)
-                .forEach(build -> parts.add("that " + build.path() + " connects"));
-        return parts.isEmpty() ? "" : " Not proved: " + String.join(", and ", parts) + ".";
+        int combinations = extent.required() - extent.passed();
+        String count = combinations == 0 ? "" : " " + combinations + " of " + extent.required() + " combinations:";
+        return " Not proved:" + count + " " + String.join("; ", Missing.describe(extent.missing())) + ".";
     }
 
     private static String summary(ApplyResult result) {

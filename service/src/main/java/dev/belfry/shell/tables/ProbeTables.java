@@ -4,9 +4,9 @@ import dev.belfry.common.text.Ranges;
 import dev.belfry.model.machine.Latency;
 import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Transport;
+import dev.belfry.model.verdict.UcxEndpoint;
+import dev.belfry.model.verdict.UcxTrafficResult;
 import dev.belfry.node.ucx.ReadBack;
-import dev.belfry.node.ucx.UcxEndpoint;
-import dev.belfry.node.ucx.UcxTraffic;
 import dev.belfry.runs.probe.Probe;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
@@ -42,7 +42,7 @@ public final class ProbeTables {
     }
 
     /** What the installed UCX did: its endpoint, and one row for the devices and transports whose traffic fared alike. */
-    public static Table ucx(@Nullable UcxEndpoint endpoint, List<UcxTraffic.Result> traffic) {
+    public static Table ucx(@Nullable UcxEndpoint endpoint, List<UcxTrafficResult> traffic) {
         Table table = new Table();
         if (endpoint != null && !endpoint.lanes().isEmpty()) {
             table.row(
@@ -56,17 +56,17 @@ public final class ProbeTables {
                                             .collect(Collectors.joining(", ")))
                             .collect(Collectors.joining("; ")));
         }
-        for (List<UcxTraffic.Result> alike :
+        for (List<UcxTrafficResult> alike :
                 group(traffic, each -> List.of(each.outcome(), String.valueOf(each.reason())))) {
-            UcxTraffic.Result first = alike.get(0);
+            UcxTrafficResult first = alike.get(0);
             table.row(
-                    "ucx_perftest",
+                    "Trial job",
                     first.outcome(),
                     alike.stream()
                                     .map(each -> each.transport().word())
                                     .distinct()
                                     .collect(Collectors.joining(", "))
-                            + " on " + devices(alike, UcxTraffic.Result::device)
+                            + " on " + devices(alike, UcxTrafficResult::device)
                             + (first.reason() == null ? "" : ": " + first.reason()));
         }
         return table;

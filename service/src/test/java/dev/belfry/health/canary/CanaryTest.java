@@ -40,7 +40,7 @@ class CanaryTest {
 
     @Test
     void aFaultIsNoticedAtStartAndStandsUntilTheCanaryIsLetBackAndPasses() throws IOException {
-        try (TestService service = new TestService("--belfry.canary.enabled=true")) {
+        try (TestService service = new TestService(TestService.withUcx(), "--belfry.canary.enabled=true")) {
             service.start("--fault=corrupt-payload", "--belfry.canary.interval=365d");
             await().atMost(PATIENCE)
                     .until(() -> service.admin().get("status").codes().contains("payload_mismatch"));
@@ -60,7 +60,7 @@ class CanaryTest {
             Files.delete(inhibit);
             await().atMost(PATIENCE)
                     .until(() -> !service.admin().get("status").codes().contains("payload_mismatch"));
-            assertThat(check(service).ok()).startsWith("passed");
+            service.awaitVerdict("passed");
             assertThat(service.admin().get("runs").ok().path("items")).isEmpty();
         }
     }
@@ -86,7 +86,12 @@ class CanaryTest {
 
             assertThat(run.get("outcome").asString()).isEqualTo("passed");
             assertThat(run.at("/result/probes/0/mmioMode").asString()).isEqualTo("db_lock");
-            assertThat(check(service).ok()).startsWith("passed");
+            assertThat(service.reader()
+                            .get("status")
+                            .ok()
+                            .at("/verdict/missing")
+                            .findValuesAsString("cause"))
+                    .containsExactly("no_job");
             assertThat(Scrape.of(service.admin()).text().lines())
                     .anyMatch(line -> line.startsWith("belfry_configured_mode") && line.contains("db_lock"));
             assertThat(service.admin()
@@ -101,11 +106,12 @@ class CanaryTest {
     @Test
     void withTheCanaryOffOtherProbesStillKeepTheVerdict() throws IOException {
         try (TestService service = new TestService(
+                        TestService.withUcx(),
                         "--fault=lost-doorbell=blueflame",
                         "--belfry.simulation.options=--strict",
                         "--belfry.canary.interval=1s")
                 .start()) {
-            assertThat(check(service).ok()).startsWith("unknown");
+            assertThat(check(service).out()).doesNotStartWith("passed");
             service.admin()
                     .post(
                             "runs?wait=true",

@@ -2,6 +2,7 @@ package dev.belfry.health.drift;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belfry.health.verdict.DriftProperties;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;

@@ -2,12 +2,9 @@ package dev.belfry.health.verdict;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.Addressing;
 import dev.belfry.model.effective.Combination;
-import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.effective.SetupPath;
-import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
@@ -15,9 +12,11 @@ import dev.belfry.model.machine.Rail;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
-import dev.belfry.runs.probe.Coverage;
-import dev.belfry.runs.probe.Evidence;
-import dev.belfry.runs.probe.Tally;
+import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Coverage;
+import dev.belfry.model.verdict.Evidence;
+import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.model.verdict.Verdict;
 import dev.belfry.testing.Nodes;
 import dev.belfry.testing.Probes;
 import java.io.IOException;
@@ -28,9 +27,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -66,10 +66,7 @@ class VerdictHistoriesTest {
         }
 
         Device device() {
-            return Json.MAPPER.readValue("""
-                    {"name": "%s", "firmware": "28.%d", "blueflameSize": 256, "threadDomain": true, "devx": true,
-                     "ports": [{"number": 1, "state": "%s"}], "transports": {"gga_mlx5": {"available": false}}}
-                    """.formatted(name, firmware, up ? "active" : "down"), Device.class);
+            return Probes.card(name, up ? "active" : "down", firmware);
         }
     }
 
@@ -77,8 +74,11 @@ class VerdictHistoriesTest {
         final Random random;
         final List<Card> cards = List.of(new Card("mlx5_0"), new Card("mlx5_1"));
         final Map<Transport, MmioMode> modes = new HashMap<>();
-        final VerdictFile file = new VerdictFile(directory.resolve("verdict"));
-        Evidence evidence = new Evidence();
+        final VerdictFile file = new VerdictFile(directory.resolve("verdict"), directory);
+        Evidence evidence = Evidence.NONE;
+        long uptimeMs;
+        /** The modes and the cards under which a job last passed, unless something has happened since. */
+        String jobPassedOn;
 
         History(long seed) {
             random = new Random(seed);
@@ -99,9 +99,29 @@ class VerdictHistoriesTest {
                 case 13 -> restart();
                 case 14 -> probe(card, any(ways(card)), true);
                 case 15 -> probe(card, any(ways(card)), false);
-                default -> cards.forEach(each -> ways(each).forEach(way -> probe(each, way, false)));
+                case 16 -> runJob();
+                default -> {
+                    cards.forEach(each -> ways(each).forEach(way -> probe(each, way, false)));
+                    runJob();
+                }
             }
-            evidence.forgetRailsMissingFrom(node());
+            evidence = Evidence.stillApplying(snapshot());
+            if (!situation().equals(jobPassedOn)) {
+                jobPassedOn = null;
+            }
+        }
+
+        void runJob() {
+            evidence = Evidence.afterJob(snapshot(), Probes.job(snapshot(), Outcome.PASSED, null, ++uptimeMs));
+            jobPassedOn = situation();
+        }
+
+        String situation() {
+            return new TreeMap<>(modes) + " "
+                    + cards.stream()
+                            .filter(Card::active)
+                            .map(card -> card.name + card.firmware)
+                            .toList();
         }
 
         void change(Card card, Runnable change) {
@@ -110,9 +130,8 @@ class VerdictHistoriesTest {
         }
 
         void restart() throws IOException {
-            file.write(verdict(), Optional.empty(), evidence.entries().values());
-            evidence = new Evidence();
-            file.evidence(false).forEach(evidence::add);
+            file.write(verdict(), OptionalLong.empty(), snapshot());
+            evidence = file.evidence(false);
         }
 
         void probe(Card card, Combination way, boolean killed) {
@@ -122,7 +141,8 @@ class VerdictHistoriesTest {
             Outcome outcome = killed
                     ? Outcome.INCONCLUSIVE
                     : card.broken.contains(way.mmioMode()) ? Outcome.FAILED : Outcome.PASSED;
-            evidence.add(Probes.entry(way, outcome, Coverage.QUICK, 2048, node(), Instant.EPOCH));
+            evidence = Evidence.afterProbes(
+                    snapshot(), List.of(Probes.entry(way, outcome, Coverage.QUICK, 2048, node(), ++uptimeMs)));
             card.passed.remove(way);
             if (outcome == Outcome.PASSED) {
                 card.passed.add(way);
@@ -130,6 +150,8 @@ class VerdictHistoriesTest {
                 card.expected = true;
             } else if (outcome == Outcome.FAILED) {
                 card.failed.add(way);
+                card.passed.retainAll(ways(card));
+                jobPassedOn = null;
             }
         }
 
@@ -166,14 +188,18 @@ class VerdictHistoriesTest {
             if (counted.stream().anyMatch(card -> !card.active() || !Collections.disjoint(card.failed, ways(card)))) {
                 return Verdict.Outcome.FAILED;
             } else if (counted.isEmpty()) {
-                return Verdict.Outcome.SKIPPED;
+                return cards.stream().anyMatch(card -> card.present) ? Verdict.Outcome.FAILED : Verdict.Outcome.SKIPPED;
             }
-            return counted.stream().allMatch(card -> card.passed.containsAll(ways(card)))
+            return jobPassedOn != null && counted.stream().allMatch(card -> card.passed.containsAll(ways(card)))
                     ? Verdict.Outcome.PASSED
                     : Verdict.Outcome.INCONCLUSIVE;
         }
 
         Verdict verdict() {
+            return Verdict.of(snapshot(), Assessment.of(snapshot()), Instant.EPOCH);
+        }
+
+        Snapshot snapshot() {
             String yaml = modes.entrySet().stream()
                     .map(mode -> mode.getKey().word() + ": {mmioMode: "
                             + mode.getValue().word() + "}")
@@ -181,10 +207,7 @@ class VerdictHistoriesTest {
             Map<Rail, Device> expected = cards.stream()
                     .filter(card -> card.expected)
                     .collect(Collectors.toMap(card -> new Rail(card.name, 1), Card::device));
-            Tally tally =
-                    Tally.of(new Resolver(Nodes.settings(yaml), node(), ThreadMode.ANY), expected, evidence.entries());
-            return Verdict.of(
-                    new Verdict.Facts(1, false, tally, List.of(), List.of()), Optional.empty(), Instant.EPOCH);
+            return Probes.snapshot(node(), yaml, expected, evidence);
         }
 
         Node node() {
@@ -210,7 +233,9 @@ class VerdictHistoriesTest {
                 Verdict verdict = history.verdict();
 
                 assertThat(verdict.outcome()).as("seed %d, step %d", seed, step).isEqualTo(history.due());
-                assertThat(verdict.missing()).hasSize(verdict.required() - verdict.passed());
+                assertThat(verdict.missing())
+                        .filteredOn(each -> each.transport() != null)
+                        .hasSize(verdict.required() - verdict.passed());
                 seen.add(verdict.outcome());
             }
         }

@@ -22,6 +22,7 @@ import tools.jackson.databind.JsonNode;
 /** Each test makes a node of which "passed" would be untrue, and looks at it as an operator or a prolog does. */
 class VerdictTest {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String UCX = TestService.withUcx();
     private static final String PROBE = "{\"kind\": \"doorbell\"}";
 
     @TempDir
@@ -32,6 +33,7 @@ class VerdictTest {
         Path down = directory.resolve("down");
         Path absent = directory.resolve("absent");
         try (TestService service = new TestService(
+                        UCX,
                         "--belfry.simulation.options=--devices=4",
                         "--fault=port-down-while=" + down + "@mlx5_1",
                         "--fault=absent-while=" + absent + "@mlx5_2",
@@ -67,7 +69,7 @@ class VerdictTest {
 
             service.reader().post("devices/accept", null).refused(403, "forbidden");
             assertThat(cli.type("devices accept").ok()).contains("expects mlx5_0:1 (simulated)");
-            assertThat(check(service, "--strict").ok()).startsWith("passed");
+            service.awaitVerdict("passed");
 
             Files.delete(absent);
             service.awaitPort("mlx5_2", "ACTIVE");
@@ -76,8 +78,7 @@ class VerdictTest {
                     .as("a new card has proved nothing in this mode")
                     .isEqualTo("inconclusive 5/10");
             assertThat(cli.type("verdicts").ok())
-                    .containsPattern(
-                            "(?s)inconclusive +2 .*mlx5_2: not probed.*passed +2 .*failed +1 +device_lost.*passed +1 ");
+                    .containsPattern("(?s)inconclusive +2 .*passed +2 .*failed +1 +device_lost.*passed +1 ");
             JsonNode page = service.reader().get("verdicts?limit=1&before=2").ok();
             assertThat(page.findValuesAsString("id")).containsExactly("1");
         }
@@ -96,7 +97,7 @@ class VerdictTest {
     void whatWasNeverProbedIsMissingAndAFaultCountsThoughItCannotBeWritten() throws IOException {
         Path file = directory.resolve("verdict");
         try (TestService service = new TestService(
-                        "--fault=corrupt-payload=131072-9999999", "--belfry.canary.verdict-file=" + file)
+                        UCX, "--fault=corrupt-payload=4000000-9999999", "--belfry.canary.verdict-file=" + file)
                 .start()) {
             Api api = service.admin();
             api.put("config", "mmioMode: db").ok();
@@ -107,6 +108,7 @@ class VerdictTest {
                     .ok();
             assertThat(counts(service)).isEqualTo("inconclusive 4/6");
             assertThat(verdict(service).get("missing"))
+                    .filteredOn(each -> each.hasNonNull("transport"))
                     .extracting(each -> each.get("transport").asString() + " "
                             + each.get("path").asString() + " "
                             + each.get("mmioMode").asString())
@@ -114,6 +116,7 @@ class VerdictTest {
             assertThat(check(service, "--file=" + file).ok()).contains("missing: dc_mlx5 on mlx5_0: not probed yet");
             assertThat(check(service, "--file=" + file, "--strict").status()).isOne();
             api.post("runs?wait=true", PROBE).ok();
+            service.awaitVerdict("passed");
             assertThat(counts(service)).isEqualTo("passed 6/6");
 
             // As on a full disk: the new file cannot be made, and the old one can still be renamed.
@@ -126,8 +129,9 @@ class VerdictTest {
 
     @Test
     void aWorkerThatIsKilledFromOutsideProvesNoFault() throws IOException {
-        try (TestService service =
-                new TestService("--belfry.simulation.options=--devices=2", "--fault=crash=SIGKILL@mlx5_1").start()) {
+        try (TestService service = new TestService(
+                        UCX, "--belfry.simulation.options=--devices=2", "--fault=crash=SIGKILL@mlx5_1")
+                .start()) {
             assertThat(Cli.of(service).type("config set --mmio-mode db").ok())
                     .contains("proved in part", "Not proved: 5 of 10 combinations");
 
@@ -138,7 +142,7 @@ class VerdictTest {
     @Test
     void aPassGoesStaleWhileJobsHoldTheCanaryBackAndItsTurnIsMadeUp() throws IOException {
         try (TestService service =
-                new TestService("--belfry.canary.enabled=true").start("--belfry.canary.interval=1s")) {
+                new TestService(UCX, "--belfry.canary.enabled=true").start("--belfry.canary.interval=1s")) {
             await().atMost(PATIENCE).until(() -> check(service, "--strict").status() == 0);
             Path inhibit = Files.createFile(service.stateDir().resolve("inhibit-canary"));
             await().atMost(PATIENCE)

@@ -120,16 +120,25 @@ class InstalledUcxTest {
         assertThat(ucx.calls()).hasSize(before + 1);
     }
 
-    @Test
-    void trafficThatFailsRefusesAFullApply() throws IOException {
-        ucx.program("ucx_perftest", "echo '[1] rc.c:1 UCX  ERROR send completion with error'; exit 255");
+    @ParameterizedTest
+    @ValueSource(strings = {"lib/libucp.so.0", "."})
+    void aBuildWithNoUcxInfoIsDescribedByLoadingItAndRunsTheTrialJob(String name, @TempDir Path prefix)
+            throws IOException {
+        PrivateUcx bare = PrivateUcx.in(prefix);
+        Files.delete(bare.info());
+        try (TestService service = new TestService("--belfry.ucx.info=" + prefix.resolve(name)).start()) {
+            JsonNode applied =
+                    service.admin().put("config", "ucx: {TLS: 'ud_x,self'}").ok();
 
-        JsonNode finding = SERVICE.admin()
-                .put("config?verify=full", "transports: {ud_mlx5: {mmioMode: db}}")
-                .refused(422, "ucx_traffic_failed");
-
-        assertThat(finding.get("message").asString())
-                .contains("rc_mlx5 on mlx5_0", "status 255", "send completion with error");
+            assertThat(applied.at("/ucxEndpoint/lanes/0/transport").asString()).isEqualTo("ud_mlx5");
+            assertThat(applied.at("/keyReadBack/UCX_TLS/detail").asString()).isEqualTo("this UCX has no ucx_info");
+            assertThat(service.reader()
+                            .get("status")
+                            .ok()
+                            .at("/node/ucx/version")
+                            .asString())
+                    .startsWith("1.22");
+        }
     }
 
     @Test

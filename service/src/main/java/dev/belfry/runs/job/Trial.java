@@ -1,0 +1,162 @@
+package dev.belfry.runs.job;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.belfry.common.findings.Code;
+import dev.belfry.common.findings.Finding;
+import dev.belfry.common.findings.Severity;
+import dev.belfry.common.text.Text;
+import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.ucxconf.Assignment;
+import dev.belfry.model.ucxconf.UcxConfig;
+import dev.belfry.model.ucxconf.Variable;
+import dev.belfry.node.ucx.JobReport;
+import dev.belfry.node.ucx.UcxBuild;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Runs the trial job under one configuration and, if it fails, finds the lines that are to blame by running it again
+ * without some of them. A trial that passes costs one job.
+ *
+ * @param config what the build makes of {@code staged} and of its own files
+ * @param inForce what jobs read now
+ * @param environment what keeps the job off the cards that Belfry must leave alone
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+record Trial(
+        UcxBuild build,
+        byte[] staged,
+        UcxConfig config,
+        UcxConfig inForce,
+        Map<String, String> environment,
+        int threads) {
+
+    /** Once one job has hung, a second that is still at the same step after this long has hung too. */
+    private static final Duration PATIENCE_AFTER_A_HANG = Duration.ofSeconds(1);
+
+    /** The job's report, with findings that name the cause. */
+    record Result(Outcome outcome, JobReport report, List<Finding> findings) {}
+
+    Result run() {
+        JobReport first = build.runJob(staged, environment, threads, null, null);
+        if (first.outcome() != Outcome.FAILED) {
+            // The limits that a job warns of are the agent's, and not those of other users' jobs.
+            return new Result(
+                    first.passed() ? Outcome.PASSED : Outcome.INCONCLUSIVE,
+                    first,
+                    first.findings().stream()
+                            .filter(finding -> !first.passed() || finding.is(Code.UCX_NO_RDMA))
+                            .map(finding -> finding.as(Severity.WARNING))
+                            .toList());
+        }
+        List<Assignment> lines = config.assignments().stream()
+                .filter(line -> line.name().startsWith("UCX_"))
+                .toList();
+        List<Assignment> rejected = lines.stream()
+                .filter(line -> first.rejectedKey() != null && line.name().endsWith("_" + first.rejectedKey()))
+                .toList();
+        if (rejected.size() == 1) {
+            return blame(first, rejected);
+        }
+        for (List<Assignment> suspects : widening(lines)) {
+            if (passesWithout(suspects, first)) {
+                // A failure that does not repeat is still one, but it is no line's.
+                return passesWithout(List.of(), first)
+                        ? blameTheNode(first)
+                        : blame(first, Culprits.among(suspects, some -> passesWithout(some, first)));
+            }
+        }
+        return blameTheNode(first);
+    }
+
+    /** The likeliest lines first. The modes come last, since a node may work only because of them. */
+    private List<List<Assignment>> widening(List<Assignment> lines) {
+        List<Assignment> changed = lines.stream()
+                .filter(line -> !inForce.get(line.name()).map(Assignment::value).equals(Optional.of(line.value())))
+                .toList();
+        List<Assignment> otherThanModes = lines.stream()
+                .filter(line -> Variable.named(line.name()).isEmpty())
+                .toList();
+        return Stream.of(changed, otherThanModes, lines)
+                .filter(suspects -> !suspects.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /** UCX's own files cannot be hidden from it, so a line there is undone by giving its name the default. */
+    private boolean passesWithout(List<Assignment> lines, JobReport failure) {
+        Map<String, String> defaults = new HashMap<>();
+        String file = new String(staged, ISO_8859_1);
+        for (Assignment line : lines) {
+            config.dialect().keys().byDefault(line.name()).ifPresent(value -> defaults.put(line.name(), value));
+            file = file.replaceAll("(?m)^[ \\t]*" + Pattern.quote(line.name()) + "[ \\t]*[=:].*", "");
+        }
+        defaults.putAll(environment);
+        return build.runJob(file.getBytes(ISO_8859_1), defaults, threads, failure.step(), PATIENCE_AFTER_A_HANG)
+                .passed();
+    }
+
+    private Result blame(JobReport report, List<Assignment> culprits) {
+        Finding failure = failure(report);
+        return new Result(
+                Outcome.FAILED,
+                report,
+                culprits.stream()
+                        .map(line -> new Finding(
+                                failure.code(),
+                                Severity.ERROR,
+                                "%s The cause is %s, which is %s."
+                                        .formatted(failure.message(), line.fullLabel(), Text.quote(line.value())),
+                                fix(line),
+                                line.where()))
+                        .toList());
+    }
+
+    /** Taking the line away has been seen to work. Whatever else is recommended is tried first. */
+    private String fix(Assignment line) {
+        String undo = line.origin() == Assignment.Origin.SETTINGS ? "Change or unset it" : "Mend or remove that line";
+        // Without DEVX, UCX 1.22 has no way to make the strong fence that it picks by default.
+        String fence = "UCX_FENCE_MODE";
+        if (line.name().contains("DEVX") && config.dialect().keys().find(fence).isPresent()) {
+            Map<String, String> weak = new HashMap<>(environment);
+            weak.put(fence, "weak");
+            if (build.runJob(staged, weak, threads, null, PATIENCE_AFTER_A_HANG).passed()) {
+                return undo + ", or set " + fence + "=weak as well, with which the job passes.";
+            }
+        }
+        return undo + ".";
+    }
+
+    private static Result blameTheNode(JobReport report) {
+        Finding failure = failure(report);
+
+        return new Result(
+                Outcome.FAILED,
+                report,
+                List.of(new Finding(
+                        failure.code(),
+                        Severity.ERROR,
+                        failure.message() + " No line of its files is to blame.",
+                        failure.is(Code.UCX_TRAFFIC_FAILED, Code.UCX_CANNOT_START)
+                                ? "Run belfry probe, which tells whether the cards work without UCX, and belfry try, which shows each step."
+                                : failure.fix(),
+                        failure.where().atKey(null))));
+    }
+
+    private static Finding failure(JobReport report) {
+        return report.findings().stream()
+                .min(Comparator.comparing(Finding::severity))
+                .orElse(Finding.error(
+                        Code.UCX_TRAFFIC_FAILED,
+                        requireNonNullElse(report.reason(), "The trial job failed."),
+                        "Run belfry try to see each step."));
+    }
+}
