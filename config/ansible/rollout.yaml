@@ -49,7 +49,7 @@
         size: "{{ ansible_play_hosts_all | length }}"
         stated: "{{ belfry_max_unreachable | default('5%') }}"
         allowed: "{{ (stated[:-1] | int * size | int + 99) // 100 if '%' in stated | string else stated }}"
-        having: "{{ ansible_play_hosts_all | map('extract', hostvars) | selectattr('plan.has_them', 'true') | list }}"
+        having: "{{ ansible_play_hosts_all | map('extract', hostvars) | selectattr('plan.has_them', 'defined') | selectattr('plan.has_them') | list }}"
         # A rollout that is run again keeps its name, so that one revert undoes all of it.
         begun: "{{ having | map(attribute='plan.rollout') | select | sort | list }}"
       ansible.builtin.set_fact:
@@ -160,7 +160,7 @@
         every: "{{ ansible_play_hosts_all | map('extract', hostvars) | list }}"
         met: "{{ every | selectattr('meeting', 'defined') | map(attribute='meeting') | selectattr('reached') | list }}"
         begun: "{{ every | map(attribute='plan.rollout', default='') | list }}"
-        put_back: "{{ every | selectattr('reverted.changed', 'true') | list }}"
+        put_back: "{{ every | selectattr('reverted.changed', 'defined') | selectattr('reverted.changed') | list }}"
         lines:
           - >-
             Rollout {{ rollout }} {{ 'stopped' if stopped | bool else 'passed its check' if ansible_check_mode else 'is complete' }}.

@@ -130,7 +130,8 @@ class PlaybookTest {
     void aRolloutThatIsKilledResumesUnderItsNameAndCanBeRunOnceMore() throws IOException {
         Process killed = rollOut(GOOD, Map.of()).start(directory.resolve("killed.log"));
         await().atMost(Duration.ofMinutes(3))
-                .until(() -> Files.readString(directory.resolve("killed.log")).contains("comes to node1, node2"));
+                .until(() -> !killed.isAlive()
+                        || Files.readString(directory.resolve("killed.log")).contains("comes to node1, node2"));
         killed.descendants().toList().forEach(ProcessHandle::destroyForcibly);
         killed.destroyForcibly().onExit().join();
         assertThat(modes()).containsExactly("db", "", "");

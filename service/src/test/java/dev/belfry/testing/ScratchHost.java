@@ -16,7 +16,13 @@ import org.junit.jupiter.api.Assumptions;
  */
 public record ScratchHost(Process holder, long init) implements AutoCloseable {
     /** The first process reaps orphans, and lasts as long as its input is open. */
-    private static final String INIT = "hostname scratch; echo ready; while read -r; do :; done";
+    private static final String INIT = """
+            hostname scratch
+            rm -f /etc/hosts
+            echo 127.0.0.1 localhost scratch >/etc/hosts
+            echo ready
+            while read -r; do :; done
+            """;
 
     /** One whose network is a loopback interface of its own. */
     public static ScratchHost isolated(Path directory) throws IOException {

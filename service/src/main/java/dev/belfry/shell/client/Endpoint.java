@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,21 @@ public record Endpoint(URI url, String token, @Nullable Path socket) {
                     "Set BELFRY_TOKEN or BELFRY_TOKEN_FILE. A state directory's token goes only to its own service.");
         }
         throw notRunning(directories);
+    }
+
+    /** Whether the only service that the caller could mean is the package's, and they can read no token of it. */
+    public static boolean isClosedToCaller(Map<String, String> env) {
+        List<Path> directories = stateDirectories(env);
+        return Stream.of("BELFRY_URL", "BELFRY_TOKEN", "BELFRY_TOKEN_FILE")
+                        .allMatch(name -> setting(env, name).isEmpty())
+                && directories.contains(StateLocations.SYSTEM)
+                && Files.isDirectory(StateLocations.SYSTEM)
+                && !Files.isWritable(StateLocations.SYSTEM)
+                && Stream.of(Role.values())
+                        .noneMatch(role -> Files.isReadable(StateLocations.SYSTEM.resolve(role.fileName())))
+                && directories.stream()
+                        .filter(directory -> !directory.equals(StateLocations.SYSTEM))
+                        .allMatch(directory -> announced(directory).isEmpty());
     }
 
     /** A second service, which a command's own arguments name. */

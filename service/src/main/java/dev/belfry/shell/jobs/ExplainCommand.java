@@ -2,11 +2,13 @@ package dev.belfry.shell.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.belfry.common.text.Ranges;
 import dev.belfry.explain.Explanation;
 import dev.belfry.explain.Job;
 import dev.belfry.explain.Jobs;
 import dev.belfry.explain.KeySetting;
 import dev.belfry.explain.LocalNode;
+import dev.belfry.explain.SlurmJob;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.machine.UcxInstallation;
@@ -15,6 +17,7 @@ import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Meanings;
+import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import java.nio.file.Path;
@@ -36,6 +39,7 @@ import org.springframework.shell.core.command.annotation.Option;
 public final class ExplainCommand {
     @Command(name = "explain", description = "Say what UCX will do for a job, to the file and line", help = """
                     explain
+                    explain --job 1207
                     explain --pid 4242 --thread-mode single""")
     void explain(
             CommandContext context,
@@ -43,16 +47,42 @@ public final class ExplainCommand {
                     @Range(min = 1, max = Integer.MAX_VALUE)
                     @Nullable
                     Long pid,
+            @Option(description = "a Slurm job, for its processes on this node") @Nullable String job,
             @Option(longName = "thread-mode", description = Meanings.THREAD_MODE) @Nullable ThreadMode threadMode,
             @Option(longName = "ucx-version", description = Meanings.UCX_VERSION) @Nullable UcxVersion ucxVersion) {
         Call call = Call.of(context);
+        ThreadMode threads = requireNonNullElse(threadMode, ThreadMode.ANY);
+        if (job != null && pid != null) {
+            throw Failure.usage("--job and --pid each name what to explain.", "Give one of them.");
+        } else if (job != null) {
+            show(call, SlurmJob.explain(job, call.env(), ucxVersion, threads));
+            return;
+        }
         UcxInstallation installed = LocalNode.ucx(call.env());
-        Job job = pid != null
+        Job process = pid != null
                 ? Jobs.running(pid, installed, ucxVersion)
                 : Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), installed, ucxVersion);
-        Explanation explanation = job.explain(LocalNode.inspect(), requireNonNullElse(threadMode, ThreadMode.ANY));
+        Explanation explanation = process.explain(LocalNode.inspect(), threads);
+        call.out().json(explanation);
+        show(call.out(), explanation);
+        call.failOn(explanation.findings());
+    }
+
+    private static void show(Call call, SlurmJob job) {
         Output out = call.out();
-        out.json(explanation);
+        out.json(job);
+        for (SlurmJob.Processes alike : job.processes()) {
+            String pids = Ranges.fold(alike.pids().stream().map(String::valueOf).toList());
+            out.gap();
+            out.line(
+                    Style.BOLD.of((alike.pids().size() == 1 ? "Process " : "Processes ") + pids),
+                    alike.revision() == null ? "" : ", under Belfry's revision " + alike.revision());
+            show(out, alike.explanation());
+        }
+        call.failOn(job.findings());
+    }
+
+    private static void show(Output out, Explanation explanation) {
         String files = explanation.files().isEmpty() ? "no ucx.conf" : String.join(", then ", explanation.files());
         out.line("UCX ", explanation.ucxVersion(), " reads ", files, Output.simulated(explanation.simulated()), ".");
         alike(explanation).forEach((lines, transports) -> {
@@ -64,7 +94,6 @@ public final class ExplainCommand {
         explanation.keys().forEach(key -> lines(key).forEach(out::line));
         out.gap();
         out.findings(explanation.findings());
-        call.failOn(explanation.findings());
     }
 
     /** The transports that this UCX has, together where all that is said of them is the same. */

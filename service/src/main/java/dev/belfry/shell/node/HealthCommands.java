@@ -45,6 +45,10 @@ public final class HealthCommands {
                     status --json""")
     void status(CommandContext context) {
         Call call = Call.of(context);
+        if (Endpoint.isClosedToCaller(call.env())) {
+            PublicView.status(call);
+            return;
+        }
         StatusView view = new StatusView(call.client());
         if (call.out().isJson()) {
             call.out().json(view.json());

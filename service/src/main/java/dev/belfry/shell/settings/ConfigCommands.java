@@ -14,12 +14,14 @@ import dev.belfry.model.lint.Imported;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.shell.client.Client;
+import dev.belfry.shell.client.Endpoint;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Fields;
 import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
+import dev.belfry.shell.node.PublicView;
 import dev.belfry.shell.tables.EffectiveTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
@@ -46,6 +48,10 @@ public final class ConfigCommands {
             CommandContext context,
             @Option(longName = "thread-mode", description = Meanings.THREAD_MODE) @Nullable ThreadMode threadMode) {
         Call call = Call.of(context);
+        if (Endpoint.isClosedToCaller(call.env())) {
+            PublicView.config(call);
+            return;
+        }
         Output out = call.out();
         Reply stored = call.client().get("/config");
         Reply resolved = call.client()
