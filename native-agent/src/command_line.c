@@ -234,6 +234,7 @@ static enum action finish_request(struct command *command, int verb, json_t *mes
     if (1 << verb != INFO) {
         json_object_set_new(message, "kind", json_string(RUN_KIND_NAMES[verb]));
     }
+    json_object_del(message, "json");
     struct request_error error;
     if (request_parse(&command->request, message, &error)) {
         return ACTION_REQUEST;

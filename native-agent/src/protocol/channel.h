@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     CLIENT_LINE_BYTES = 7 << 20, /* a job's ucx.conf, with each byte as \u00XX */
     NO_DESCRIPTOR = -1,
 };

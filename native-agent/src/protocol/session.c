@@ -56,14 +56,9 @@ static bool shake_hands(struct channel *channel, pid_t agent)
                       ", and belfry-agent %s speaks %d. Install both from one release.",
                       protocol, BELFRY_VERSION, PROTOCOL_VERSION);
     }
-    json_t *features = json_array();
-    for (const char *const *name = FEATURE_NAMES; *name != NULL; name++) {
-        json_array_append_new(features, json_string(*name));
-    }
     return channel_send(channel->descriptor,
-                        json_pack("{ss si ss si so}", "type", "hello", "protocol", PROTOCOL_VERSION,
-                                  "version", BELFRY_VERSION, "pid", (int)agent, "features",
-                                  features));
+                        json_pack("{ss si ss si}", "type", "hello", "protocol", PROTOCOL_VERSION,
+                                  "version", BELFRY_VERSION, "pid", (int)agent));
 }
 
 bool session_read_request(struct channel *client, pid_t agent, struct request *request)

@@ -13,8 +13,6 @@ enum {
     MAX_SERVICE_LEVEL = 15,
 };
 
-const char *const FEATURE_NAMES[] = {"requires",     "waitMs", "gidIndex", "pkey", "serviceLevel",
-                                     "trafficClass", "mtu",    "path",     "peer", NULL};
 const char *const RUN_KIND_NAMES[] = {
     "doorbell", "write_combining", "atomics", "all_to_all", "measure", "peer", "job", NULL};
 const char *const COVERAGE_NAMES[] = {"quick", "full", NULL};
@@ -185,44 +183,19 @@ static void read_run(struct fields fields, struct request *request)
     READERS[request->kind](fields, request);
 }
 
-/* Whether the request has the member at all. */
-static bool read_requires(struct fields fields)
-{
-    json_t *list = read_member(fields, "requires");
-    bool good = list == NULL || json_is_array(list);
-    size_t index = 0;
-    json_t *name = NULL;
-    json_array_foreach (list, index, name) {
-        good = good && json_is_string(name);
-        if (good && words_find(FEATURE_NAMES, json_string_value(name)) < 0) {
-            fields_refuse(fields, "requires",
-                          "names '%.40s', a feature that belfry-agent " BELFRY_VERSION
-                          " lacks. Install the agent and the service from one release",
-                          json_string_value(name));
-        }
-    }
-    if (!good) {
-        fields_refuse(fields, "requires", "must be a list of the names of features");
-    }
-    return list != NULL;
-}
-
 bool request_parse(struct request *request, const json_t *message, struct request_error *error)
 {
     static const char *const TYPES[] = {"info", "run", NULL};
     *request = (struct request){.kind = REQUEST_INFO};
     struct fields fields = fields_open(message, error);
-    bool strict = read_requires(fields);
     if (read_word(fields, "type", TYPES, REQUIRED) != 0) {
         read_run(fields, request);
     }
     request->timeout_ms = read_number(fields, "timeoutMs", 1, MAX_TIMEOUT_MS, DEFAULT_TIMEOUT_MS);
-    /* So that a newer client's field is not dropped in silence, even if it is not in `requires`. */
-    const char *unread = strict ? fields_unread(fields) : NULL;
+    const char *unread = fields_unread(fields);
     if (unread != NULL) {
-        fields_refuse(fields, "requires",
-                      "is given, so no member may be ignored, and belfry-agent " BELFRY_VERSION
-                      " does not take '%.40s' in this request",
+        fields_refuse(fields, "The request",
+                      "has '%.40s', which belfry-agent " BELFRY_VERSION " does not take there",
                       unread);
     }
     bool good = fields_close(fields);

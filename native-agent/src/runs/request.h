@@ -78,8 +78,6 @@ struct request {
     struct job_request job;
 };
 
-/* One name for each request field and kind of run that the first release did not have. */
-extern const char *const FEATURE_NAMES[];
 extern const char *const RUN_KIND_NAMES[];
 extern const char *const COVERAGE_NAMES[];
 extern const char *const OBJECTIVE_NAMES[];

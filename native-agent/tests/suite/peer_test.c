@@ -36,9 +36,8 @@ static void stop_nodes(void)
 static struct channel ask(unsigned node, const char *transport, const char *members)
 {
     char request[256];
-    text_format(request, sizeof request,
-                "{'type':'run','kind':'peer','requires':['peer'],'transport':'%s'%s%s}", transport,
-                members[0] != '\0' ? "," : "", members);
+    text_format(request, sizeof request, "{'type':'run','kind':'peer','transport':'%s'%s%s}",
+                transport, members[0] != '\0' ? "," : "", members);
     client_turn_to(node);
     return client_ask(request);
 }

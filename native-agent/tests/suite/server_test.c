@@ -32,8 +32,7 @@ static void a_run_gives_progress_up_to_its_total_and_then_its_result(void **stat
 {
     (void)state;
     struct served served = served_start(ANY_DEVICE, "");
-    struct channel client =
-        client_ask("{'type':'run','kind':'doorbell','mmioMode':'db','extra':1}");
+    struct channel client = client_ask("{'type':'run','kind':'doorbell','mmioMode':'db'}");
     long long done = -1;
     const json_t *message = NULL;
     while (message_is(message = client_next(&client), "progress")) {
@@ -84,8 +83,8 @@ static void bad_lines_are_refused_and_the_agent_carries_on(void **state)
     }
     expect_answer(sending(client_greet(), too_long, sizeof too_long),
                   "{'message':'The line is longer than 7340032 bytes.'}");
-    const char *newer = "{\"type\":\"hello\",\"protocol\":2}\n";
-    expect_answer(sending(client_connect(), newer, strlen(newer)), "{'code':'protocol_mismatch'}");
+    const char *older = "{\"type\":\"hello\",\"protocol\":1}\n";
+    expect_answer(sending(client_connect(), older, strlen(older)), "{'code':'protocol_mismatch'}");
     expect_answer(client_ask(SHORT_RUN), PASSED);
     served_stop(&served);
 }
@@ -132,21 +131,6 @@ static void a_worker_that_is_killed_costs_one_run_and_proves_nothing(void **stat
         AWAIT(child_of(served.agent) == 0)
     }
     expect_answer(client_ask(SHORT_RUN), PASSED);
-    served_stop(&served);
-}
-
-static void the_agent_states_its_features_and_refuses_a_request_that_needs_another(void **state)
-{
-    (void)state;
-    struct served served = served_start(ANY_DEVICE, "");
-    const char *hello = "{\"type\":\"hello\",\"protocol\":1}\n";
-    expect_answer(sending(client_connect(), hello, strlen(hello)),
-                  "{'features':['requires','waitMs','gidIndex','pkey','serviceLevel','trafficClass'"
-                  ",'mtu','path','peer']}");
-    expect_answer(
-        client_ask("{'type':'run','kind':'doorbell','messages':1,'mtu':512,'requires':['mtu']}"),
-        "{'result':{'outcome':'passed','mtu':512}}");
-    expect_answer(client_ask("{'type':'info','requires':['teleport']}"), "{'code':'bad_request'}");
     served_stop(&served);
 }
 
@@ -294,7 +278,6 @@ int main(void)
         cmocka_unit_test(closing_the_connection_ends_the_worker_and_frees_the_device),
         cmocka_unit_test(runs_on_one_device_take_turns_and_hold_nothing_else_up),
         cmocka_unit_test(a_worker_that_is_killed_costs_one_run_and_proves_nothing),
-        cmocka_unit_test(the_agent_states_its_features_and_refuses_a_request_that_needs_another),
         cmocka_unit_test(no_worker_outlives_a_killed_agent_whose_socket_is_then_taken_over),
         cmocka_unit_test(the_agent_can_end_with_its_standard_input),
         cmocka_unit_test(the_socket_is_private_unless_it_is_shared_with_the_group),

@@ -86,9 +86,9 @@ const json_t *client_answer(struct channel *client)
 static struct channel greet(pid_t *agent)
 {
     struct channel client = client_connect();
-    channel_send(client.descriptor, parse_quoted("{'type':'hello','protocol':1}"));
+    channel_send(client.descriptor, parse_quoted("{'type':'hello','protocol':2}"));
     const json_t *hello = client_next(&client);
-    expect_json(hello, "{'type':'hello','protocol':1,'version':'" BELFRY_VERSION "'}");
+    expect_json(hello, "{'type':'hello','protocol':2,'version':'" BELFRY_VERSION "'}");
     *agent = (pid_t)number_at(hello, "pid");
     return client;
 }

@@ -57,7 +57,7 @@ json_t *parse_quoted(const char *text)
         *quote = '"';
     }
     json_error_t error;
-    json_t *value = json_loads(copy, JSON_DECODE_ANY, &error);
+    json_t *value = json_loads(copy, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
     free(copy);
     if (value == NULL) {
         fail_msg("%s in %s", error.text, text);

@@ -33,7 +33,7 @@ static void omitted_and_null_members_take_the_documented_defaults(void **state)
 {
     (void)state;
     const struct request *request = &command.request;
-    assert_null(refusal_of("{'type':'run','kind':'doorbell','device':null,'later':[1]}"));
+    assert_null(refusal_of("{'type':'run','kind':'doorbell','device':null,'later':null}"));
     assert_int_equal(request->messages, 2048);
     assert_int_equal(request->timeout_ms, 60000);
     assert_int_equal(request->modes.mmio, MMIO_AUTO);
@@ -65,9 +65,14 @@ static void a_bad_member_is_refused_with_its_name_and_what_is_accepted(void **st
         {"'kind':'doorbell','serviceLevel':16", "serviceLevel must be a whole number from 0 to 15"},
         {"'kind':'doorbell','trafficClass':'106'", "trafficClass must be"},
         {"'kind':'doorbell','mtu':1500", "mtu must be 512, 1024, 2048 or 4096"},
-        {"'kind':'doorbell','requires':'mtu'", "requires must be a list"},
-        {"'kind':'doorbell','requires':[1]", "requires must be a list"},
-        {"'kind':'later','requires':['mtu','later']", "requires names 'later', a feature that"},
+        {"'kind':'doorbell','device':'mlx5_0\\u0000x'", "device must not hold a NUL"},
+        {"'kind':'job','conf':'\\u0100'", "conf must be text of up to 1048576 characters"},
+        {"'kind':'job','environment':{'LD_PRELOAD':'x'}", "names that start with UCX_"},
+        {"'kind':'job','environment':{'UCX_TLS':1}", "environment must give text"},
+        {"'kind':'job','rails':['mlx5_0']", "rails must list up to 128 ports"},
+        {"'kind':'job','until':'later'", "until must be one of load, init"},
+        {"'kind':'job','threads':3", "threads must be a whole number from 1 to 2"},
+        {"'kind':'job','device':'mlx5_0'", "has 'device'"},
         {"'kind':'atomics','transport':'ud_mlx5'", "must be rc_mlx5 or dc_mlx5"},
         {"'kind':'atomics','operation':{'op':'fetch_add','add':'-1'}", "add must be"},
         {"'kind':'atomics','operation':{'op':'fetch_add','add':'0x10000000000000000'}", "add must"},
@@ -137,7 +142,7 @@ static void wrong_usage_names_the_option(void **state)
     }
 }
 
-static void a_request_with_requires_has_no_member_ignored(void **state)
+static void no_member_of_a_request_is_ignored(void **state)
 {
     (void)state;
     static const char *const CASES[][2] = {
@@ -151,8 +156,6 @@ static void a_request_with_requires_has_no_member_ignored(void **state)
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         char text[256];
         text_format(text, sizeof text, "{'type':'run',%s}", CASES[i][0]);
-        assert_null(refusal_of(text));
-        text_format(text, sizeof text, "{'type':'run','requires':[],%s}", CASES[i][0]);
         const char *refusal = refusal_of(text);
         expect_contains(refusal != NULL ? refusal : "accepted",
                         CASES[i][1] != NULL ? CASES[i][1] : "accepted");
@@ -167,7 +170,7 @@ int main(void)
         cmocka_unit_test(operands_reach_all_sixty_four_bits_and_a_leading_zero_is_not_octal),
         cmocka_unit_test(options_become_the_request_that_says_the_same),
         cmocka_unit_test(wrong_usage_names_the_option),
-        cmocka_unit_test(a_request_with_requires_has_no_member_ignored),
+        cmocka_unit_test(no_member_of_a_request_is_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,6 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +20,11 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The service's side of the agent's protocol. A call that cannot reach the agent is a 503 refusal. */
 public final class Agent {
-    private static final int PROTOCOL = 1;
+    /** The agent ships with the service, so this number, which both must have, is the only check of versions. */
+    private static final int PROTOCOL = 2;
 
     /** The agent gives every worker a deadline; this is the backstop for an agent that does not. */
     private static final Duration REQUEST_MAX = Duration.ofMinutes(20);
-
-    /** The request fields that the first release lacked. An agent that does not list one would ignore it in silence. */
-    private static final List<String> FEATURES =
-            List.of("path", "gidIndex", "pkey", "serviceLevel", "trafficClass", "mtu");
 
     private final Path socket;
     private final Duration handshakeTimeout;
@@ -109,7 +105,12 @@ public final class Agent {
 
     /** Greets the agent, and sends it the request. */
     void begin(AgentConnection connection, ObjectNode request) throws IOException, InterruptedException {
-        send(connection, fitted(request, greet(connection)));
+        // A run that posts to the card itself waits for completions. The trial job has its own patience.
+        if (request.has("kind") && !request.path("kind").asString("").equals("job") && !request.has("waitMs")) {
+            request.put("waitMs", completionWait.toMillis());
+        }
+        greet(connection);
+        send(connection, request);
     }
 
     void send(AgentConnection connection, JsonNode message) throws IOException, InterruptedException {
@@ -133,43 +134,7 @@ public final class Agent {
         }
     }
 
-    /** The request for an agent with these features. Refuses one that the agent would carry out only in part. */
-    private ObjectNode fitted(ObjectNode request, List<String> offered) {
-        if (!request.has("kind")) {
-            return request;
-        } else if (request.path("kind").asString("").equals("peer") && !offered.contains("peer")) {
-            throw tooOld("has no peer run");
-        } else if (!offered.contains("path")
-                && request.path("path").asString("").equals("verbs")) {
-            request.remove("path");
-        }
-        List<String> lacking = FEATURES.stream()
-                .filter(field -> request.has(field) && !offered.contains(field))
-                .toList();
-        if (!lacking.isEmpty()) {
-            throw tooOld("cannot probe with a given " + String.join(" or ", lacking));
-        }
-        if (offered.contains("waitMs")
-                && !request.has("waitMs")
-                && !request.path("kind").asString("").equals("job")) {
-            request.put("waitMs", completionWait.toMillis());
-        }
-        if (offered.contains("requires")) {
-            // With this, the agent itself refuses any field that it does not read.
-            request.putArray("requires");
-        }
-        return request;
-    }
-
-    private static Refusal tooOld(String lack) {
-        return Refusal.of(
-                Code.UNSUPPORTED_FEATURE,
-                "The agent is older than the service, and " + lack + ".",
-                "Run belfry-agent from the same release as the service.");
-    }
-
-    /** Gives the agent's features. */
-    private List<String> greet(AgentConnection connection) throws IOException, InterruptedException {
+    private void greet(AgentConnection connection) throws IOException, InterruptedException {
         connection.connect(socket);
         connection.send(
                 Json.MAPPER.createObjectNode().put("type", "hello").put("protocol", PROTOCOL), handshakeTimeout);
@@ -190,7 +155,6 @@ public final class Agent {
                     + Text.quote(hello.path("message").asString(hello.toString())));
         }
         last = new Sighting(hello.path("pid").asLong(0), hello.path("version").asString(""), null);
-        return hello.path("features").valueStream().map(JsonNode::asString).toList();
     }
 
     /** The result, or the whole message that a peer run sends first. */
@@ -218,7 +182,7 @@ public final class Agent {
                 case "progress" ->
                     progress.accept(message.path("done").asDouble(0)
                             / Math.max(1, message.path("total").asDouble(1)));
-                default -> {} // from a newer agent
+                default -> throw new IOException("it sent a message of no known type");
             }
         }
         throw new SocketTimeoutException("it gave no result in " + REQUEST_MAX.toMinutes() + " minutes");

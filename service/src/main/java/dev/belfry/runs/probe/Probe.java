@@ -59,7 +59,7 @@ public record Probe(
     }
 
     /** A probe that was never begun. */
-    static Probe notRun(ProbeRequest request, String reason, List<Finding> findings, boolean simulated) {
+    static Probe notRun(ProbeRequest request, String reason, boolean simulated) {
         return new Probe(
                 Outcome.INCONCLUSIVE,
                 reason,
@@ -83,7 +83,7 @@ public record Probe(
                 null,
                 null,
                 null,
-                findings);
+                List.of());
     }
 
     public boolean passed() {

@@ -94,7 +94,7 @@ public final class Prober {
                 int before = probes.size();
                 DoubleConsumer share = done -> progress.accept((before + done) / plan.size());
                 Probe probe = hung.contains(request.device())
-                        ? Probe.notRun(request, "an earlier probe of this device hung", List.of(), node.simulated())
+                        ? Probe.notRun(request, "an earlier probe of this device hung", node.simulated())
                         : runs.run("doorbell", List.of(request), Probe.class, share, last -> false)
                                 .get(0);
                 if (probe.findings().stream().anyMatch(finding -> finding.is(Code.RUN_TIMEOUT))) {

@@ -17,13 +17,11 @@ import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -106,7 +104,7 @@ class SupervisionTest {
 
     @Test
     void anAgentOfAnotherProtocolIsNamedAsSuch() throws Exception {
-        assertThat(pingAnAgentThatSays("{\"type\":\"hello\",\"protocol\":2,\"version\":\"9.0.0\"}")
+        assertThat(pingAnAgentThatSays("{\"type\":\"hello\",\"protocol\":3,\"version\":\"9.0.0\"}")
                         .error())
                 .contains("another version", "9.0.0");
     }
@@ -116,25 +114,6 @@ class SupervisionTest {
         assertThat(pingAnAgentThatSays("{\"type\":\"error\",\"code\":\"busy\",\"message\":\"Full.\"}")
                         .up())
                 .isTrue();
-    }
-
-    @Test
-    void anOlderAgentIsNotSentAFieldThatItWouldIgnore() throws Exception {
-        Path socket = directory.resolve("old.sock");
-        try (ServerSocketChannel agent =
-                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
-            CompletableFuture<Object> run = CompletableFuture.supplyAsync(
-                    () -> clientOf(socket).run("doorbell", Map.of("path", "devx"), Object.class, done -> {}));
-            try (SocketChannel client = agent.accept()) {
-                client.write(UTF_8.encode("{\"type\":\"hello\",\"protocol\":1}\n"));
-
-                assertThat(catchThrowable(run::get))
-                        .hasMessageContaining("older than the service")
-                        .hasMessageContaining("path");
-                assertThat(new String(Channels.newInputStream(client).readAllBytes(), UTF_8))
-                        .doesNotContain("doorbell");
-            }
-        }
     }
 
     private static Agent clientOf(Path socket) {
