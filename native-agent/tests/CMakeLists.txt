@@ -32,6 +32,22 @@ elseif(NOT "$ENV{CI}" STREQUAL "true")
 endif()
 target_compile_definitions(agent-ucx_test
                            PRIVATE SHAPES_WITH_UCX="${PROJECT_BINARY_DIR}/bench/shapes-with-ucx")
+
+# The trial job's suites run under Debian's UCX, and under this one.
+cmake_path(SET new_ucx NORMALIZE "${PROJECT_SOURCE_DIR}/../.tools/ucx-1.22")
+foreach(name try job meeting)
+  add_dependencies(agent-${name}_test belfry-try)
+  target_compile_definitions(
+    agent-${name}_test
+    PRIVATE NEW_UCX="${new_ucx}" SHIPPED_TREE="${shipped}" TESTS="${CMAKE_CURRENT_SOURCE_DIR}"
+            SANITIZED_TRY="$<TARGET_FILE:belfry-try>")
+  if(NOT EXISTS "${new_ucx}" AND NOT "$ENV{CI}" STREQUAL "true")
+    set_tests_properties(agent.${name} PROPERTIES DISABLED TRUE)
+  endif()
+endforeach()
+target_sources(agent-roster_test PRIVATE ../try/meeting/roster.c)
+target_include_directories(agent-roster_test PRIVATE ../try)
+
 set_tests_properties(agent.probe agent.fault agent.info agent.server agent.atomics agent.all_to_all
                      agent.measuring agent.devx PROPERTIES LABELS hardware)
 

@@ -5,8 +5,8 @@ add_executable(belfry-try ${sources} ../src/base/text.c ../src/base/wait.c ../sr
 target_include_directories(belfry-try PRIVATE . ../src)
 target_compile_options(belfry-try PRIVATE ${BELFRY_WARNINGS})
 target_link_libraries(belfry-try PRIVATE pthread ${CMAKE_DL_LIBS})
-# UCX must find the fopen of rank/settings.c.
-file(CONFIGURE OUTPUT exports.list CONTENT "{ fopen; fopen64; };\n")
+# UCX must find these, of rank/settings.c and rank/dirty_heap.c, in place of libc's.
+file(CONFIGURE OUTPUT exports.list CONTENT "{ fopen; fopen64; posix_memalign; };\n")
 target_link_options(belfry-try PRIVATE "LINKER:--dynamic-list=${CMAKE_CURRENT_BINARY_DIR}/exports.list")
 # The agent looks in ../libexec, so a build tree is laid out as an installed one is.
 set_target_properties(belfry-try PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")

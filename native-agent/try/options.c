@@ -15,7 +15,6 @@ enum {
     DEFAULT_PATIENCE_MS = 2000,
     DEFAULT_TIMEOUT_S = 60,
     MAX_TIMEOUT_S = 3600,
-    MAX_RANKS = 1000000,
 };
 
 static const char USAGE[] =

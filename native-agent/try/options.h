@@ -6,6 +6,7 @@
 enum {
     EXIT_WRONG_CALL = 2,
     NOT_GIVEN = -1,
+    MAX_RANKS = 1000000,
 };
 
 struct options {

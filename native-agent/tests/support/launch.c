@@ -46,6 +46,22 @@ const char *scratch_path(const char *name)
     return path;
 }
 
+const char *scratch_file(const char *name, const char *text, ...)
+{
+    static char paths[32][PATH_MAX];
+    static size_t count;
+    assert_true(count < COUNT_OF(paths));
+    text_format(paths[count], PATH_MAX, "%s", scratch_path(name));
+    FILE *file = fopen(paths[count], "we");
+    assert_non_null(file);
+    va_list arguments;
+    va_start(arguments, text);
+    vfprintf(file, text, arguments);
+    va_end(arguments);
+    assert_int_equal(fclose(file), 0);
+    return paths[count++];
+}
+
 bool on_hardware(void)
 {
     return getenv("BELFRY_HARDWARE") != NULL;

@@ -50,3 +50,6 @@ const char *scratch_path(const char *name);
 
 extern const char *const ALL_TRANSPORTS[4];
 extern const char *const ALL_MMIO_MODES[4];
+
+/* Writes a file in that directory, and gives its path, which lasts as long as the program. */
+const char *scratch_file(const char *name, const char *text, ...) PRINTF_LIKE(2);

@@ -45,7 +45,7 @@ static _Noreturn void become_rank(const struct job *job, unsigned index, int out
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setlinebuf(stdout);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     enum role role = index == 0 ? FIRST_OF_TWO : SECOND_OF_TWO;
     rank_run(job->trial, job->library, job->remote != NULL ? WITH_ANOTHER_NODE : role,
@@ -254,9 +254,4 @@ void job_run(struct job *job, const struct trial *trial, struct remote *remote)
     watch(job);
     stop_ranks(job);
     job->duration_ns = clock_ns() - start_ns;
-}
-
-void job_release(struct job *job)
-{
-    munmap(job->ranks[0].report, 2 * sizeof(struct report));
 }

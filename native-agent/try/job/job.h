@@ -46,5 +46,5 @@ struct job {
     uint64_t duration_ns;
 };
 
+/* The ranks' reports stay mapped until this process ends. */
 void job_run(struct job *job, const struct trial *trial, struct remote *remote);
-void job_release(struct job *job);

@@ -78,6 +78,7 @@ static void take_line(struct words *words, const char *line)
     keep_first(words->broken_install, message, contains_any(message, BROKEN_INSTALL));
     keep_first(words->locked_memory, message, contains_any(message, LOCKED_MEMORY));
     keep_first(words->shared_memory, message, !is_warning && contains_any(message, SHARED_MEMORY));
+    keep_first(words->doorbell_pages, message, strstr(message, "PF_LOG_BAR_SIZE") != NULL);
     const char *rejection = strstr(message, "Invalid value for ");
     if (rejection != NULL) {
         (void)sscanf(rejection, "Invalid value for %63[A-Z0-9_]", words->rejected_key);

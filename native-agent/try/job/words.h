@@ -6,19 +6,21 @@
 #include <stddef.h>
 
 enum {
-    SAYING_BYTES = 320
+    SAYING_BYTES = 320,
+    KEY_BYTES = 64,
 };
 
 struct words {
     char last_warning[SAYING_BYTES];
     char first_error[SAYING_BYTES];
     char last_error[SAYING_BYTES];
-    char rejected_key[64]; /* as UCX prints it, with no prefix */
+    char rejected_key[KEY_BYTES]; /* as UCX prints it, with no prefix */
 
     /* The first line, if any, that tells of each. */
     char broken_install[SAYING_BYTES];
     char locked_memory[SAYING_BYTES];
     char shared_memory[SAYING_BYTES];
+    char doorbell_pages[SAYING_BYTES];
 
     char line[1024];
     size_t line_length;

@@ -9,7 +9,7 @@
 struct link_shape {
     bool large_job;   /* UCX is told to expect thousands of endpoints */
     bool threaded;    /* UCX is asked for a worker that threads can share */
-    bool thorough;    /* the largest messages and the longest bursts */
+    bool thorough;    /* also a message of megabytes */
     const char *rail; /* the only one that UCX may use, or NULL */
 };
 

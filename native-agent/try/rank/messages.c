@@ -158,13 +158,12 @@ void traffic_active_messages(struct link *link)
 }
 
 /* All have one tag, so MPI's rule that messages do not overtake is checked too. */
-void traffic_bursts(struct link *link)
+static void send_burst(struct link *link, unsigned count)
 {
     static uint64_t sent[LONG_BURST];
     static uint64_t found[LONG_BURST];
     static void *sends[LONG_BURST];
     static void *receives[LONG_BURST];
-    unsigned count = link->shape.thorough ? LONG_BURST : SHORT_BURST;
     for (unsigned i = 0; i < count; i++) {
         found[i] = 0;
         receives[i] = link_receive(link, TAG_DATA, 0, &found[i], sizeof found[i]);
@@ -181,7 +180,17 @@ void traffic_bursts(struct link *link)
                       i + 1, count);
         }
     }
+}
+
+void traffic_bursts(struct link *link)
+{
+    send_burst(link, SHORT_BURST);
     link_barrier(link);
+}
+
+void traffic_long_burst(struct link *link)
+{
+    send_burst(link, LONG_BURST);
 }
 
 static void *send_as_thread(void *argument)

@@ -97,6 +97,6 @@ void no_rdma_check_lanes(const struct link *link)
         }
     }
     if (report->no_rdma_by_choice[0] == '\0') {
-        rank_fail(FAULT_NO_RDMA, "it lists RDMA transports, and chose none for the endpoint");
+        rank_fail(FAULT_NO_RDMA, "UCX has RDMA transports here, and chose none of them");
     }
 }

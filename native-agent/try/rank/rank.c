@@ -2,18 +2,18 @@
  *
  *   1. Two ranks connect as a job of two does, and go through every kind of operation.
  *   2. A worker that expects thousands of ranks repeats them, and then runs two threads.
- *   3. Each rail that has carried nothing yet gets a worker of its own, at both sizes of job.
+ *   3. Each rail that has carried nothing yet gets a worker of its own.
  *
  * On one node the workers of 2 and 3 connect to themselves, through the card, and the two ranks
  * share them out. A rank has one worker at a time there, so it locks as much memory as a job. */
 #include "rank/rank.h"
 
+#include "rank/dirty_heap.h"
 #include "rank/link.h"
 #include "rank/no_rdma.h"
 #include "rank/settings.h"
 #include "rank/traffic.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,6 +107,17 @@ static void connect_to_other(const struct rank *rank, struct link *link)
     end_step(rank, link);
 }
 
+/* One rank is enough for this, and sends to itself through the card. */
+static void run_long_burst(const struct link *link)
+{
+    struct link loop = *link;
+    loop.pass = &(struct pass){0};
+    link_connect(&loop, &report->address);
+    traffic_long_burst(&loop);
+    link_wait(&loop, ucp.ep_close_nbx(loop.ep, &NO_PARAMETERS), "ucp_ep_close_nbx");
+    link->pass->messages += loop.pass->messages;
+}
+
 static void run_small_job(const struct rank *rank, struct link *link)
 {
     begin_step(STEP_INIT);
@@ -124,6 +135,9 @@ static void run_small_job(const struct rank *rank, struct link *link)
     for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
         begin_step(OPERATIONS[i].step);
         OPERATIONS[i].run(link);
+        if (OPERATIONS[i].step == STEP_BURST && rank->role == FIRST_OF_TWO) {
+            run_long_burst(link);
+        }
         end_step(rank, link);
     }
     link->pass->complete = true;
@@ -197,14 +211,16 @@ static void run_large_job(const struct rank *rank, struct link *link, struct lin
     }
 }
 
-static void run_rails(const struct rank *rank, const struct pass *done)
+/* The two ranks take every other rail. `used` has carried the small job. */
+static void run_rails(const struct rank *rank, const char *used)
 {
     static struct link link;
     const struct rails *rails = rank->trial->rails.count > 0 ? &rank->trial->rails : &report->rails;
     begin_step(STEP_RAILS);
-    for (unsigned i = 0; i < rails->count && report->no_rdma_by_choice[0] == '\0'; i++) {
-        struct link_shape shape = {.large_job = done->large_job, .rail = rails->names[i]};
-        if (strcmp(shape.rail, done->lanes[0].device) != 0 && repeat_on(&link, shape, NULL)) {
+    for (unsigned i = rank->role == SECOND_OF_TWO; i < rails->count; i += 2) {
+        struct link_shape shape = {.rail = rails->names[i]};
+        if (report->no_rdma_by_choice[0] == '\0' && strcmp(shape.rail, used) != 0 &&
+            repeat_on(&link, shape, NULL)) {
             close_alone(&link);
         }
     }
@@ -225,14 +241,12 @@ static void go_on_within_node(const struct rank *rank, struct link *small)
     link_destroy(small);
     end_step(rank, NULL);
 
-    if (rank->role == FIRST_OF_TWO && rank->trial->last_step == STEP_RAILS) {
-        run_rails(rank, small->pass);
-    } else if (rank->role == SECOND_OF_TWO) {
+    if (rank->role == SECOND_OF_TWO) {
         run_large_job(rank, &large, NULL);
         close_alone(&large);
-        if (strcmp(large.pass->lanes[0].transport, small->pass->lanes[0].transport) != 0) {
-            run_rails(rank, large.pass);
-        }
+    }
+    if (rank->trial->last_step == STEP_RAILS) {
+        run_rails(rank, small->pass->lanes[0].device);
     }
 }
 
@@ -252,9 +266,7 @@ void rank_run(const struct trial *trial, const char *library, enum role role, st
     static struct link small;
     const struct rank rank = {trial, role, other};
     report = own;
-    /* Has glibc fill what it allocates, so that memory which UCX forgets to initialise never works
-     * by luck. */
-    mallopt(M_PERTURB, 1);
+    dirty_heap_begin();
 
     begin_step(STEP_LOAD);
     settings_before_load(trial);

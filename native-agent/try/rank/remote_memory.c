@@ -141,7 +141,7 @@ static const struct atomic_case {
     {"swap", UCP_ATOMIC_SWAP, true, 0x0f0f00ff, 0, 0x01020403},
     {"compare-and-swap that must not match", UCP_ATOMIC_CSWAP, true, 1, 2, 0x0f0f00ff},
     {"compare-and-swap", UCP_ATOMIC_CSWAP, true, 0x0f0f00ff, 0x00ff0f0f, 0x0f0f00ff},
-    {"fetch-xor", UCP_ATOMIC_XOR, true, 0x0f0f0f00, 0, 0x00ff0f0f},
+    {"xor", UCP_ATOMIC_XOR, false, 0x0f0f0f00, 0, 0x00ff0f0f},
     {"fetch-add", UCP_ATOMIC_ADD, true, 0, 0, 0x0ff0000f},
 };
 

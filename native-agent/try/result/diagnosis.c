@@ -1,14 +1,13 @@
 #include "result/diagnosis.h"
 
 #include "result/machine.h"
-#include "revision.h"
 
 #include <signal.h>
 #include <string.h>
 
 #define MIB (1LL << 20)
 
-/* Measured with UCX 1.22 and one card. Memlock.java has the first figure too. */
+/* Measured with UCX 1.22 and one card. LockedMemory.java has the first figure too. */
 #define ENOUGH_LOCKED_BYTES (192 * MIB)
 #define SHM_BYTES_PER_RANK (9 * MIB / 2)
 #define SEGMENTS_PER_RANK 2LL
@@ -194,14 +193,20 @@ static bool explain_limits(struct diagnosis *diagnosis, const struct evidence *e
                        (job->ending == CRASHED && job->detail == SIGBUS);
     /* The ranks are gone by now, and have given back what they took. */
     long long ranks = job->rank_count + 1;
-    if (evidence->words.locked_memory[0] != '\0' && machine->memlock_bytes >= 0 &&
-        machine->memlock_bytes < ENOUGH_LOCKED_BYTES * (job->remote != NULL ? 2 : 1)) {
-        diagnosis_add(diagnosis, grade, "memlock_limit",
-                      "Lift the limit: LimitMEMLOCK=infinity in the unit that starts it (slurmd's, "
-                      "for a Slurm job), --ulimit memlock=-1 for Docker, IPC_LOCK for a pod, or "
-                      "memlock in limits.conf.",
-                      "This process may lock only %lld KiB, and a job needs about %lld MiB. %s",
-                      machine->memlock_bytes / 1024, ENOUGH_LOCKED_BYTES / MIB, evidence->story);
+    if (evidence->words.locked_memory[0] != '\0' && machine->memlock_bytes >= 0) {
+        diagnosis_add(
+            diagnosis, grade, "memlock_limit",
+            "Lift the limit: LimitMEMLOCK=infinity in the unit that starts it (slurmd's, "
+            "for a Slurm job), --ulimit memlock=-1 for Docker, IPC_LOCK for a pod, or "
+            "memlock in limits.conf.",
+            "This process may lock only %lld KiB, and a job on one card needs %lld MiB or more. %s",
+            machine->memlock_bytes / 1024, ENOUGH_LOCKED_BYTES / MIB, evidence->story);
+    } else if (evidence->words.doorbell_pages[0] != '\0') {
+        /* Other jobs hold them, and will give them back. */
+        diagnosis_add(diagnosis, INCONCLUSIVE, "uar_exhausted",
+                      "Run again when fewer processes hold the card, or raise the firmware's "
+                      "PF_LOG_BAR_SIZE.",
+                      "The card has no doorbell page left. %s", evidence->story);
     } else if (shm_trouble && machine->free_segments >= 0 &&
                machine->free_segments < ranks * SEGMENTS_PER_RANK) {
         diagnosis_add(diagnosis, grade, "shared_memory_limit", SEGMENTS_FIX,
@@ -220,7 +225,7 @@ static bool explain_no_card(struct diagnosis *diagnosis, const struct evidence *
 {
     const struct machine *machine = &evidence->machine;
     bool lists_none = evidence->report->step == STEP_INIT;
-    if (lists_none && machine->cards == 0 && diagnosis->rejected_key == NULL) {
+    if (lists_none && machine->cards == 0 && diagnosis->rejected_key[0] == '\0') {
         diagnosis_add(diagnosis, INCONCLUSIVE, "no_device",
                       "On a node with cards, check that mlx5_ib is loaded. In a pod, ask for the "
                       "RDMA device plugin's resource.",
@@ -236,11 +241,17 @@ static bool explain_no_card(struct diagnosis *diagnosis, const struct evidence *
 static const char *general_fix(const struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const struct report *report = evidence->report;
-    if (diagnosis->rejected_key != NULL) {
+    if (diagnosis->rejected_key[0] != '\0') {
         return "Correct or remove the setting that UCX names. belfry explain shows where it is "
                "set.";
     }
-    if (report->fault == FAULT_NO_RDMA && strstr(report->failure, "UCX_TLS") == NULL) {
+    if (report->fault == FAULT_NO_RDMA && report->step > STEP_INIT &&
+        evidence->job->remote != NULL) {
+        return "UCX sees no RDMA path between the two. Check that their ports are in one partition "
+               "and subnet, and that UCX_TLS and UCX_NET_DEVICES leave them something in common.";
+    }
+    if (report->fault == FAULT_NO_RDMA && report->step == STEP_INIT &&
+        strstr(report->failure, "UCX_TLS") == NULL) {
         return "Check that this user can open /dev/infiniband/uverbs*, and that a container is "
                "given "
                "those devices. ibv_devinfo must list the cards.";
@@ -249,6 +260,10 @@ static const char *general_fix(const struct diagnosis *diagnosis, const struct e
         return "UCX's strong fence needs DEVX. Leave UCX_IB_MLX5_DEVX at its default or, where "
                "DEVX "
                "must be off, set UCX_FENCE_MODE=weak as well.";
+    }
+    if (strstr(diagnosis->said, "num_tls") != NULL) {
+        return "This UCX cannot count so many transports. Name fewer cards in UCX_NET_DEVICES, or "
+               "use a later UCX.";
     }
     if (evidence->job->remote != NULL) {
         return "Run belfry try on each node alone. If both pass, make their UCX settings agree "
@@ -263,12 +278,10 @@ static void explain_failure(struct diagnosis *diagnosis, struct evidence *eviden
 {
     const struct report *report = evidence->report;
     char variable[256];
-    if (evidence->words.rejected_key[0] != '\0') {
-        diagnosis->rejected_key = evidence->job->ended->words.rejected_key;
-    }
-    if (report->step == STEP_LOAD && strstr(diagnosis->said, "for writing") != NULL) {
-        diagnosis->rejected_key = "LOG_FILE";
-    }
+    bool log_unwritable =
+        report->step == STEP_LOAD && strstr(diagnosis->said, "for writing") != NULL;
+    text_format(diagnosis->rejected_key, sizeof diagnosis->rejected_key, "%s",
+                log_unwritable ? "LOG_FILE" : evidence->words.rejected_key);
     tell_story(evidence, diagnosis->said);
     if (explain_no_card(diagnosis, evidence) || explain_install(diagnosis, evidence) ||
         explain_limits(diagnosis, evidence)) {
@@ -276,7 +289,8 @@ static void explain_failure(struct diagnosis *diagnosis, struct evidence *eviden
     }
     const char *code = report->step <= STEP_ENDPOINT ? "ucx_cannot_start" : "ucx_traffic_failed";
     code = report->fault == FAULT_NO_RDMA ? "ucx_no_rdma" : code;
-    if (diagnosis->rejected_key == NULL && machine_bad_mlx5_variable(variable, sizeof variable)) {
+    if (diagnosis->rejected_key[0] == '\0' &&
+        machine_bad_mlx5_variable(variable, sizeof variable)) {
         diagnosis_add(diagnosis, FAILED, code, "Unset the variable.", "%s. %s", variable,
                       evidence->story);
     } else {
@@ -345,7 +359,8 @@ static struct words words_of_both(const struct job *job)
 void diagnose(struct diagnosis *diagnosis, const struct job *job)
 {
     struct evidence evidence = {job, job->ended->report, words_of_both(job), machine_read(), ""};
-    *diagnosis = (struct diagnosis){.simulated = evidence.machine.simulated};
+    *diagnosis = (struct diagnosis){.simulated = evidence.machine.simulated,
+                                    .revision = evidence.report->revision};
     words_summarise(&evidence.words, diagnosis->said, sizeof diagnosis->said);
     if (job->ending == ENDED_WELL) {
         add_warnings(diagnosis, &evidence);

@@ -2,18 +2,10 @@
 #pragma once
 
 #include "job/job.h"
-
-enum grade {
-    PASSED,
-    FAILED,
-    INCONCLUSIVE,
-    SKIPPED, /* there is no UCX to run. Only the agent tells this from inconclusive */
-};
-
-extern const char *const GRADE_NAMES[];
+#include "result/grade.h"
 
 enum {
-    MAX_FINDINGS = 8,
+    MAX_FINDINGS = 12,
     MESSAGE_BYTES = 2048,
 };
 
@@ -28,7 +20,8 @@ struct diagnosis {
     enum grade grade;
     bool simulated;
     char said[3 * SAYING_BYTES + 8];
-    const char *rejected_key; /* NULL if none is known */
+    char rejected_key[KEY_BYTES]; /* empty if none is known */
+    long long revision; /* of its files, or the published one if the environment has that */
     unsigned finding_count;
     struct finding findings[MAX_FINDINGS]; /* unless it passed, the first is the reason */
 };

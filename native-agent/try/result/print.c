@@ -17,7 +17,7 @@ struct traffic {
     unsigned messages;
 };
 
-static const char *outcome_name(const struct job *job, enum grade grade)
+const char *outcome_name(const struct job *job, enum grade grade)
 {
     return GRADE_NAMES[grade == SKIPPED && !job->trial->for_others ? INCONCLUSIVE : grade];
 }
@@ -119,7 +119,7 @@ static void print_paths(const char *name, const struct paths *paths)
     json_close(']');
 }
 
-static void print_settings(const struct report *report)
+static void print_settings(const struct report *report, long long revision)
 {
     json_open("ucx", '{');
     json_text("version", report->version);
@@ -127,8 +127,8 @@ static void print_settings(const struct report *report)
     print_paths("files", &report->libraries);
     print_paths("confFiles", &report->conf_files);
     json_close('}');
-    if (report->revision > 0) {
-        json_number("revision", report->revision);
+    if (revision > 0) {
+        json_number("revision", revision);
     } else {
         json_text("revision", NULL);
     }
@@ -179,7 +179,7 @@ void print_members(const struct job *job, const struct diagnosis *diagnosis)
     json_text("said", diagnosis->said);
     json_text("rejectedKey", diagnosis->rejected_key);
     json_boolean("simulated", diagnosis->simulated);
-    print_settings(report);
+    print_settings(report, diagnosis->revision);
     print_lanes(job, diagnosis);
 
     json_open("steps", '[');
@@ -220,13 +220,14 @@ static PRINTF_LIKE(2) void print_row(const char *label, const char *format, ...)
     printf("  %-9s %s\n", label, text);
 }
 
-static void print_files_read(const struct report *report)
+static void print_files_read(const struct report *report, long long revision)
 {
     for (unsigned i = 0; i < report->conf_files.count; i++) {
         print_row(i == 0 ? "files" : "", "%s", report->conf_files.names[i]);
     }
-    if (report->revision > 0) {
-        print_row("revision", "%lld", report->revision);
+    if (revision > 0) {
+        print_row("revision", "%lld%s", revision,
+                  revision != report->revision ? ", through the environment" : "");
     } else {
         print_row("revision", "none: no file that this job reads has Belfry's settings");
     }
@@ -238,16 +239,20 @@ static void print_files_read(const struct report *report)
     }
 }
 
-void print_summary(const struct job *job, const struct diagnosis *diagnosis)
+void print_headline(const struct job *job, const struct diagnosis *diagnosis)
+{
+    printf("%s: the trial job, in %.1f s%s\n", outcome_name(job, diagnosis->grade),
+           (double)job->duration_ns / NS_PER_S, diagnosis->simulated ? ", simulated" : "");
+}
+
+void print_details(const struct job *job, const struct diagnosis *diagnosis)
 {
     static struct traffic list[MAX_TRAFFIC];
     const struct report *report = job->ended->report;
-    printf("%s: the trial job, in %.1f s%s\n", outcome_name(job, diagnosis->grade),
-           (double)job->duration_ns / NS_PER_S, diagnosis->simulated ? ", simulated" : "");
     if (report->version[0] != '\0') {
         const char *library = libucp_path(report);
         print_row("UCX", "%s, %s", report->version, library != NULL ? library : job->library);
-        print_files_read(report);
+        print_files_read(report, diagnosis->revision);
     }
     for (unsigned i = 0, count = list_traffic(job, diagnosis->grade, list); i < count; i++) {
         print_row(i == 0 ? "lanes" : "", "%s/%s %s", list[i].lane.transport, list[i].lane.device,

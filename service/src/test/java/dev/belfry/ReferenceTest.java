@@ -32,7 +32,8 @@ class ReferenceTest {
 
         String java = String.join("", Docs.sources("service/src/main/java", ".java"));
         String agent = String.join("", Docs.sources("native-agent/src", ".c"))
-                + String.join("", Docs.sources("native-agent/src", ".h"));
+                + String.join("", Docs.sources("native-agent/src", ".h"))
+                + String.join("", Docs.sources("native-agent/try", ".c"));
         assertThat(Code.values())
                 .filteredOn(code -> !java.contains("Code." + code) && !agent.contains('"' + code.word() + '"'))
                 .as("listed, but never raised")

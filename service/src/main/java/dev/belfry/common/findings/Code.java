@@ -71,6 +71,8 @@ public enum Code implements LowerCaseEnum {
     DEVICE_LOST,
     UAR_EXHAUSTED,
     MEMLOCK_LIMIT,
+    SHARED_MEMORY_LIMIT,
+    UCX_INSTALL_BROKEN,
     SETUP_FAILED,
     RUN_TIMEOUT,
     PEER_UNREACHABLE,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
+import dev.belfry.model.checks.LockedMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +14,6 @@ import java.util.regex.Pattern;
 
 /** The limit on locked memory, which RDMA queues and buffers count against. */
 public final class Memlock {
-    /** The kernel's default since 5.16. Before that it was 64 KiB, under which UCX cannot make its queues. */
-    private static final long ENOUGH_BYTES = 8 << 20;
-
     private static final Pattern LIMIT = Pattern.compile("Max locked memory +(\\d{1,18}) ");
 
     private static final Pattern CAPABILITIES = Pattern.compile("(?m)^CapEff:\\s++(\\p{XDigit}{16})$");
@@ -46,12 +44,13 @@ public final class Memlock {
 
     /** A negative limit is none. */
     public static Optional<Finding> check(String who, long limitBytes) {
-        return limitBytes < 0 || limitBytes >= ENOUGH_BYTES
+        return limitBytes < 0 || limitBytes >= LockedMemory.ENOUGH_BYTES
                 ? Optional.empty()
                 : Optional.of(
                         Finding.warning(
                                 Code.MEMLOCK_LIMIT,
-                                who + " may lock only " + limitBytes / 1024 + " KiB, so creating queues can fail.",
+                                who + " may lock only " + limitBytes / 1024 + " KiB, and a UCX job needs "
+                                        + (LockedMemory.ENOUGH_BYTES >> 20) + " MiB or more.",
                                 "Raise it: LimitMEMLOCK=infinity in its unit (slurmd's, for jobs), or memlock in limits.conf."));
     }
 }

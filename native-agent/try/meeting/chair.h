@@ -1,0 +1,40 @@
+/* Rank 0's further part in a meeting: it pairs the ranks, and judges what they report. */
+#pragma once
+
+#include "meeting/roster.h"
+#include "result/diagnosis.h"
+
+enum {
+    NONCE_BYTES = 17,
+    HOST_BYTES = 72,
+};
+
+struct attendee {
+    char nonce[NONCE_BYTES];
+    char host[HOST_BYTES];
+    long long revision;
+    char *reason; /* its own account of its first failure, or NULL */
+    bool reported;
+};
+
+struct chair {
+    int directory;
+    unsigned count;
+    struct member *members;
+    struct attendee *attendees;
+};
+
+/* Waits for the ranks to arrive, and then gives each its plan. */
+struct chair chair_convene(int directory, unsigned count, uint32_t limit_ms);
+
+/* Waits for their reports. */
+void chair_judge(struct chair *chair, uint64_t limit_ms);
+
+/* Adds a finding for each kind of trouble. False if there was any. */
+bool chair_diagnose(const struct chair *chair, struct diagnosis *diagnosis);
+
+void chair_print_members(const struct chair *chair);
+void chair_print_summary(const struct chair *chair);
+
+/* Tells each rank its standing, after which they end. */
+void chair_dismiss(struct chair *chair);

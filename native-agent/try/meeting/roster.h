@@ -1,0 +1,48 @@
+/* Who talks to whom in a meeting, and who is then to blame. Nothing here does I/O. */
+#pragma once
+
+#include "result/grade.h"
+
+#include <stdbool.h>
+
+enum {
+    MAX_PEERS = 4
+};
+
+struct pairing {
+    unsigned peer;
+    unsigned round;   /* no rank has two pairings in one round */
+    enum grade grade; /* as this side saw it */
+};
+
+enum standing {
+    ABSENT,
+    FAILED_ALONE, /* before it met anyone */
+    UNTRIED,      /* nothing shows whether it can reach the others */
+    CONNECTED,    /* it is in the largest group of ranks that have passed with one another */
+    CUT_OFF,      /* it, or a rank that it passed with, failed with one of that group */
+    UNDECIDED,    /* it failed with another, and no group is the largest */
+};
+
+struct member {
+    bool arrived;
+    enum grade alone;
+    unsigned pairing_count;
+    struct pairing pairings[MAX_PEERS]; /* in the order of their rounds */
+
+    enum standing standing;
+    unsigned group; /* the rest are for roster_judge's own use */
+    unsigned group_size;
+    bool group_is_cut_off;
+};
+
+/* Pairs each rank that has passed alone with its two neighbours in a ring, and with two that are a
+ * third of the way round, so that a whole bad rack leaves the others connected. Their grades start
+ * as inconclusive. */
+void roster_pair(struct member *members, unsigned count);
+
+/* A pair has failed if either side says so, and passed if both do. */
+enum grade roster_grade(const struct member *members, unsigned rank, const struct pairing *pairing);
+
+/* Gives each its standing. */
+void roster_judge(struct member *members, unsigned count);
