@@ -7,7 +7,7 @@ CROSS := $(if $(filter x86_64,$(ARCH)),$(if $(APT),cross))
 WITH_CROSS := $(if $(CROSS),-DskipAarch64=false)
 LS64 := $(filter ls64,$(PROFILE))
 
-.PHONY: run build portable dist packages image test-image test-clone test lint fuzz format clean bench soak
+.PHONY: run build portable dist packages image test-image test-clone test lint fuzz format clean bench soak sweep
 
 run: build
 	@PROFILE=$(PROFILE) scripts/run $(ARGS)
@@ -73,13 +73,19 @@ bench: build
 		echo "== $$benchmark"; $$benchmark || status=1; \
 	done; echo "== native-agent/build bench"; native-agent/build bench && exit $$status
 
-STEPS ?= 2000
+STEPS ?= 10000
+SETTINGS ?= 500
 SEED ?= $(shell date +%s)
 
 soak: build
 	@scripts/setup test
 	$(MVN) -pl service -Dquick -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
 		-Dit.test=SoakIT,LeakIT -Dsoak.steps=$(STEPS) -Dsoak.seed=$(SEED) -Druns=10000 verify
+
+sweep: build
+	@scripts/setup test
+	$(MVN) -pl service -Dquick -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false -Dmaven.test.redirectTestOutputToFile=false \
+		-Dit.test=SweepIT -Dsweep.settings=$(SETTINGS) -Dsweep.seed=$(SEED) verify
 
 format:
 	$(MVN) --quiet spotless:apply

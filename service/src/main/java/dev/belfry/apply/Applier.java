@@ -5,7 +5,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.Resolver;
-import dev.belfry.model.verdict.Assessment;
+import dev.belfry.model.verdict.Due;
 import dev.belfry.model.verdict.Evidence;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.snapshot.Snapshots;
@@ -114,9 +114,9 @@ public final class Applier {
             simulationGuard.check(resolver.node(), revisions.current());
             files.checkWritable();
             Draft draft = files.draft(resolver.settings());
-            // A job would only hang on a card that has failed its probe.
+            // A job that has passed under these files is not run again, so a reader cannot load a healthy node.
             UcxBuilds.Answers answers =
-                    Assessment.of(snapshots.look()).doorbells().probeFailed()
+                    Due.of(snapshots.look(), Due.Scope.UNPASSED).jobs().isEmpty()
                             ? builds.readBack(resolver.settings(), draft)
                             : builds.tryJobsInForce(resolver.settings(), draft);
             return answers.findings();

@@ -109,8 +109,20 @@ final class Acknowledged implements AutoCloseable {
         String whole = Files.exists(conf()) ? Files.readString(conf()) : "";
         site += line + "\n";
         allowed.add(describe(revision(), modes.get(revision()), site));
-        Path next = Files.writeString(conf().resolveSibling("next"), whole + line + "\n");
-        Files.move(next, conf(), StandardCopyOption.ATOMIC_MOVE);
+        replace(whole + line + "\n");
+    }
+
+    /** Changes the mode inside the block, runs {@code meanwhile}, and puts the file back. */
+    void editBlock(String mode, Runnable meanwhile) throws IOException {
+        String whole = Files.readString(conf());
+        allowed.add(describe(revision(), mode, site));
+        replace(whole.replaceFirst("(?<=settings]\nUCX_IB_MMIO_MODE=)\\w+", mode));
+        meanwhile.run();
+        replace(whole);
+    }
+
+    private void replace(String text) throws IOException {
+        Files.move(Files.writeString(conf().resolveSibling("next"), text), conf(), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** The API, the files and the database all have the last acknowledged revision, and jobs saw nothing stray. */

@@ -18,7 +18,7 @@ import org.springframework.util.FileSystemUtils;
 final class Cards implements AutoCloseable {
     static final String FAULTY = "mlx5_1";
 
-    /** Each probe of it waits 5 s for a completion. It spares jobs that use plain doorbells. */
+    /** Each probe of it waits in vain for a completion. It spares jobs that use plain doorbells. */
     static final String DEAF = "lost-doorbell=blueflame";
 
     /** The worker stops at its first doorbell, and stays so until its deadline. */
@@ -40,6 +40,20 @@ final class Cards implements AutoCloseable {
 
     Path socket() {
         return directory.resolve("agent.sock");
+    }
+
+    Path sysfs() {
+        return directory.resolve("sysfs");
+    }
+
+    /** The software NIC's options that give another process the cards as they are. */
+    List<String> faults() {
+        List<String> options = new ArrayList<>();
+        LOSSES.forEach(how -> options.add("--fault=%s-while=%s@%s".formatted(how, directory.resolve(how), FAULTY)));
+        if (!fault.isEmpty()) {
+            options.add("--fault=" + fault + "@" + FAULTY);
+        }
+        return options;
     }
 
     String fault() {
@@ -101,10 +115,7 @@ final class Cards implements AutoCloseable {
     void restartAgent() throws IOException {
         close();
         List<String> options = new ArrayList<>(List.of("--devices=2", "--sysfs=" + directory.resolve("sysfs")));
-        LOSSES.forEach(how -> options.add("--fault=%s-while=%s@%s".formatted(how, directory.resolve(how), FAULTY)));
-        if (!fault.isEmpty()) {
-            options.add("--fault=" + fault + "@" + FAULTY);
-        }
+        options.addAll(faults());
         agent = Tools.sidecarAgent(socket(), options.toArray(String[]::new));
         await().pollInterval(Duration.ofMillis(20))
                 .atMost(Duration.ofMinutes(1))

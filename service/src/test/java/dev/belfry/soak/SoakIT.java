@@ -1,12 +1,16 @@
 package dev.belfry.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.belfry.common.files.WholeFile;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Crowd;
+import dev.belfry.testing.PerftestPair;
+import dev.belfry.testing.PrivateUcx;
 import dev.belfry.testing.ServiceProcess;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
@@ -32,42 +36,68 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One node, and a seeded mix of all that can happen to it. After every step the published file is one whole acknowledged
- * revision, none of those is lost, and the verdict has not passed if a planted fault is in reach of jobs and has been
- * probed. The seed fixes the steps; exactly where a kill lands also depends on the machine.
+ * One node with its canary and drift watcher running, and a seeded mix of all that can happen to it. After every step
+ * the published file is one whole acknowledged revision, none of those is lost, and the verdict has not passed if a
+ * planted fault is in reach of jobs and can be known. At sampled steps a real job is the judge of the verdict. The seed
+ * and the number of steps fix the steps; exactly where a kill lands also depends on the machine.
  */
 class SoakIT {
     private static final long SEED = Long.getLong("soak.seed", 9476);
-    private static final int STEPS = Integer.getInteger("soak.steps", 120);
+    private static final int STEPS = Integer.getInteger("soak.steps", 60);
 
     /** There is room for four, and undoing a refused apply may take some of it. */
     private static final int FORCED_ON_A_FULL_DISK = 3;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private interface Action {
         void run() throws IOException;
     }
 
-    /** @param share how many of each 40 steps are this one */
+    /** A long soak has more of the steps that take milliseconds, and the same of those that take seconds, in each deck. */
+    private static final int QUICK = Math.max(1, Math.min(12, STEPS / 500));
+
+    /** @param share how many times it is in each deck, which is shuffled and played to its end */
     private record Step(String name, int share, Action action) {}
 
     private final List<Step> steps = List.of(
-            new Step("apply", 9, () -> expectDone(this.acknowledged.put(otherMode(), "none"))),
+            new Step("apply", 7 * QUICK, () -> expectDone(this.acknowledged.put(otherMode(), "none"))),
+            new Step(
+                    "plan",
+                    4 * QUICK,
+                    () -> this.service
+                            .admin()
+                            .put("config?dryRun=plan", "mmioMode: " + otherMode())
+                            .ok()),
+            new Step("rollback", 3 * QUICK, () -> expectDone(this.acknowledged.rollBack(otherMode(), "verify=none"))),
+            new Step("forced rollback", 6 * QUICK, this::forcedRollback),
+            new Step("edit the block", 3 * QUICK, this::editBlock),
+            new Step("edit UCX's own file", 2 * QUICK, this::editOwnFile),
+            new Step("set the clock", 2 * QUICK, () -> this.clock.set(Duration.ofHours(this.random.nextInt(97) - 48))),
+            new Step("free the disk", 2 * QUICK, this::freeDisk),
+            new Step("disk error", 2 * QUICK, this::diskError),
+            new Step("site edit", 3, this::siteEdit),
+            new Step("fill the disk", 2, this::fillDisk),
             new Step("proved apply", 2, this::provedApply),
-            new Step("rollback", 3, () -> expectDone(this.acknowledged.rollBack(otherMode(), "verify=none"))),
-            new Step("forced rollback", 6, this::forcedRollback),
+            new Step("proved dry run", 1, this::dryRun),
             new Step("probe", 1, this::probe),
             new Step("kill the service", 1, this::killService),
             new Step("kill the agent", 1, this::killAgent),
-            new Step("fill the disk", 2, this::fillDisk),
-            new Step("free the disk", 2, this::freeDisk),
-            new Step("disk error", 3, this::diskError),
             new Step("delete the database", 1, this::deleteDatabase),
             new Step("hang a card", 1, this::hangCard),
+            new Step("hang UCX", 1, this::hangUcx),
             new Step("break a card", 1, this::breakCard),
             new Step("lose a rail", 1, this::loseRail),
-            new Step("mend", 2, this::mend),
-            new Step("site edit", 3, this::siteEdit),
+            new Step("judge", 3, this::judge),
+            new Step("mend", 3, this::mend),
             new Step("tokenless load", 1, this::crowd));
+
+    /** Lines for UCX's own file. Each of the first kind stops every job, and no probe can tell. */
+    private static final List<String> BREAKING =
+            List.of("UCX_TLS=rc_mlx5,self", "UCX_PROTOS=^amo*", "UCX_RC_MLX5_RX_QUEUE_LEN=65536");
+
+    private static final List<String> HARMLESS =
+            List.of("", "UCX_RNDV_THRESH=16k", "UCX_TLS=dc,self", "UCX_RC_FC_ENABLE=n", "UCX_MAX_RNDV_RAILS=1");
 
     private final Random random = new Random(SEED);
     private final Map<String, Integer> counts = new TreeMap<>();
@@ -76,6 +106,9 @@ class SoakIT {
     Path directory;
 
     private DiskFaults faults;
+    private WallClock clock;
+    private PrivateUcx ucx;
+    private String ownLine = "";
     private SmallDisk disk;
     private Cards cards;
     private ServiceProcess service;
@@ -86,6 +119,8 @@ class SoakIT {
     @BeforeEach
     void start() throws IOException {
         faults = DiskFaults.in(directory);
+        clock = WallClock.in(directory);
+        ucx = PrivateUcx.in(Files.createDirectory(directory.resolve("ucx")));
         disk = new SmallDisk(directory.resolve("disk"), 8192 + 16 * STEPS);
         cards = new Cards(directory);
         startService();
@@ -119,21 +154,90 @@ class SoakIT {
             count(step.name());
             acknowledged.check();
             checkVerdict();
-            count(
-                    cards.forbidPassing(acknowledged.modeOfJobs())
-                            ? "steps with a probed fault in reach"
-                            : "steps with none");
+            count(mustNotPass() ? "steps with a known fault in reach" : "steps with none");
         }
         System.out.printf("Seed %d: %d steps, %d revisions. %s%n", SEED, STEPS, acknowledged.revision(), counts);
     }
 
-    private void checkVerdict() throws IOException {
-        if (cards.forbidPassing(acknowledged.modeOfJobs())) {
-            assertThat(verdict().get("outcome").asString())
-                    .as("with " + cards.fault())
-                    .isNotEqualTo("passed");
-            assertThat(check().out()).doesNotStartWith("passed");
+    private boolean mustNotPass() {
+        return cards.forbidPassing(acknowledged.modeOfJobs()) || BREAKING.contains(ownLine);
+    }
+
+    private void checkVerdict() {
+        if (mustNotPass()) {
+            assertNotPassed();
         }
+    }
+
+    /** The command comes first, since a request for the status has the service look at the files. */
+    private void assertNotPassed() {
+        assertThat(check().out()).doesNotStartWith("passed");
+        assertThat(verdict().get("outcome").asString())
+                .as("with %s %s", cards.fault(), ownLine)
+                .isNotEqualTo("passed");
+    }
+
+    /** Waits until the service has made up its mind, and runs a real job on the same cards under the same files. */
+    private void judge() throws IOException {
+        if (!cards.fault().isEmpty() || cards.railLost()) {
+            // Nothing tells of a card that has broken in silence until its next probe.
+            probe();
+        }
+        String outcome = await().atMost(PATIENCE)
+                .until(
+                        this::verdict,
+                        verdict -> !verdict.get("outcome").asString().equals("inconclusive") || !isTrying(verdict))
+                .get("outcome")
+                .asString();
+        PerftestPair.Result job = new PerftestPair(ucx.perftest(), 2, cards.faults())
+                .run(
+                        directory.resolve("job"),
+                        Map.of(
+                                "UCX_CONFIG_DIR",
+                                disk.stateDir().resolve("ucx").toString(),
+                                "UCX_NET_DEVICES",
+                                Cards.FAULTY + ":1"));
+        assertThat(job.ran() || !outcome.equals("passed"))
+                .as("passed, beside %s", job.log())
+                .isTrue();
+        count(outcome + " beside a job that " + (job.ran() ? "ran" : "failed"));
+    }
+
+    private static boolean isTrying(JsonNode verdict) {
+        return verdict.get("missing").findValuesAsString("reason").stream()
+                .anyMatch(reason -> reason.matches(".*not (yet|probed).*"));
+    }
+
+    private void editBlock() throws IOException {
+        if (!disk.isFull()) {
+            acknowledged.editBlock(otherMode(), this::assertNotPassed);
+        }
+    }
+
+    private void editOwnFile() throws IOException {
+        List<String> lines = random.nextInt(4) == 0 ? BREAKING : HARMLESS;
+        setOwnLine(lines.get(random.nextInt(lines.size())));
+    }
+
+    private void setOwnLine(String line) throws IOException {
+        ownLine = line;
+        WholeFile.write(ucx.conf(), (line + "\n").getBytes(UTF_8), WholeFile.READABLE);
+    }
+
+    private void dryRun() {
+        assertThat(service.admin()
+                        .patch("config?dryRun=probe", "ucx: {RNDV_THRESH: " + (1 + random.nextInt(64)) + "k}")
+                        .status())
+                .isIn(200, 422);
+    }
+
+    /** Neither an edit nor the emergency exit may wait for a ucx_info that never answers. */
+    private void hangUcx() throws IOException {
+        Path gate = Files.createFile(directory.resolve("gate"));
+        ucx.firstRun("while [ -e '" + gate + "' ]; do sleep 0.05; done");
+        editBlock();
+        forcedRollback();
+        Files.delete(gate);
     }
 
     private void provedApply() {
@@ -141,7 +245,7 @@ class SoakIT {
         if (!mode.equals(
                 service.admin().get("config").ok().at("/settings/mmioMode").asString())) {
             Api.Response response = acknowledged.put(mode, "quick");
-            if (cards.faultReaches(mode)) {
+            if (cards.faultReaches(mode) || BREAKING.contains(ownLine)) {
                 assertThat(response.status()).as(response.body()).isEqualTo(422);
             } else {
                 expectDone(response);
@@ -264,17 +368,18 @@ class SoakIT {
         probe();
     }
 
-    /** A verdict that never passed would meet the third check too. */
+    /** A verdict that never passed would meet every other check too. Nothing here asks for a probe. */
     private void mend() throws IOException {
         disk.free();
         cards.mend();
+        setOwnLine("");
+        // This moves the block past any site line that outranks it.
         acknowledged.put(otherMode(), "none").ok();
-        probe();
-        await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-            JsonNode verdict = verdict();
-            assertThat(verdict.get("outcome").asString()).as(verdict.toString()).isEqualTo("passed");
+        await().pollDelay(Duration.ZERO).atMost(PATIENCE).untilAsserted(() -> {
             assertThat(check().out()).startsWith("passed");
+            assertThat(verdict().get("outcome").asString()).isEqualTo("passed");
         });
+        judge();
     }
 
     /** A line after the block outranks it, until the next apply moves the block past it. */
@@ -282,8 +387,6 @@ class SoakIT {
         String line = random.nextBoolean() ? "UCX_IB_MMIO_MODE=" + otherMode() : "# " + random.nextInt(1000);
         if (!disk.isFull()) {
             acknowledged.appendSiteLine(line);
-            // The service learns of it at its next look.
-            await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(1)).untilAsserted(this::checkVerdict);
         }
     }
 
@@ -316,13 +419,14 @@ class SoakIT {
         service = ServiceProcess.start(
                 disk.home(),
                 disk.stateDir(),
-                faults.environment(),
+                clock.environment(faults),
                 "--simulate",
                 "--belfry.agent.socket=" + cards.socket(),
                 "--belfry.agent.handshake-timeout=30s",
-                "--belfry.ucx.info=none",
-                "--belfry.canary.enabled=false",
-                "--belfry.drift.interval=200ms");
+                "--belfry.agent.completion-wait=2s",
+                "--belfry.sysfs-root=" + cards.sysfs(),
+                "--belfry.ucx.info=" + ucx.info(),
+                "--belfry.drift.interval=500ms");
     }
 
     private JsonNode verdict() {

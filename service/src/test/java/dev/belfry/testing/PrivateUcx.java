@@ -40,6 +40,15 @@ public record PrivateUcx(Path prefix) {
         return prefix.resolve("bin/ucx_info");
     }
 
+    /** A ucx_perftest that loads this prefix's libraries, and so reads its ucx.conf. */
+    public Path perftest() throws IOException {
+        return Files.copy(
+                Tools.tool("ucx-1.22", "ucx_perftest"),
+                prefix.resolve("bin/ucx_perftest"),
+                StandardCopyOption.COPY_ATTRIBUTES,
+                StandardCopyOption.REPLACE_EXISTING);
+    }
+
     public Path conf() {
         return prefix.resolve("etc/ucx/ucx.conf");
     }

@@ -38,7 +38,7 @@ public final class Tools {
     public static Process sidecarAgent(Path socket, String... options) throws IOException {
         List<Object> serve =
                 List.of(STAGE.resolve("bin/belfry-agent"), "serve", "--socket", socket, "--exit-with-stdin");
-        return Command.of(STAGE.resolve("libexec/belfry-simulate"), List.of(options), "--", serve)
+        return Command.of(STAGE.resolve("libexec/belfry-simulate"), "--loopback-only", List.of(options), "--", serve)
                 .start(socket.resolveSibling("agent.log"));
     }
 

@@ -168,8 +168,9 @@ public final class UcxBuild {
         return agent.run("job", request, JobReport.class, done -> {});
     }
 
+    /** Empty too for a path that only the agent can see, as in the image of its own container. */
     private Optional<UcxInfo> info() {
-        return UcxInfo.find(name).map(program -> new UcxInfo(program, sandbox, launcher));
+        return UcxInfo.find(name).filter(Files::exists).map(program -> new UcxInfo(program, sandbox, launcher));
     }
 
     private Optional<Path> named() {
