@@ -41,6 +41,9 @@ belfry:
   # devices:
   #   include: []
   #   exclude: []
+  #   # The rails that must be up. By default each that has ever passed, which a diskless node forgets at boot.
+  #   # Give such a node the number of its active ports, such as 8, or their names, such as [mlx5_0, mlx5_1].
+  #   expect: []
 
   # The ucx_info of the UCX that jobs use, or none. By default, the one on the service's PATH.
   # ucx:

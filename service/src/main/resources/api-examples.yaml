@@ -1210,6 +1210,22 @@ POST /api/v1/tokens/{role}/rotate:
     url: /api/v1/tokens/reader/rotate
     type: application/json
     response: {role: reader, token: (64 hex digits)}
+GET /api/v1/history:
+  A hand edit:
+    url: /api/v1/history?limit=1
+    type: application/json
+    response:
+      items:
+      - id: 2
+        revision: null
+        observation:
+          at: '2026-12-29T03:31:02.410Z'
+          kind: block
+          subject: /etc/ucx/ucx.conf
+          summary: Belfry's part of /etc/ucx/ucx.conf was edited.
+          diff: ['- UCX_IB_MMIO_MODE=db', + UCX_IB_MMIO_MODE=auto]
+          simulated: true
+      nextBefore: 2
 GET /api/v1/verdicts:
   The latest change:
     url: /api/v1/verdicts?limit=1

@@ -3,6 +3,7 @@ package dev.belfry.apply;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
+import dev.belfry.node.history.Observer;
 import dev.belfry.store.publish.Draft;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.DatabaseWatch;
@@ -28,15 +29,22 @@ public final class Ledger {
     private final DatabaseWatch database;
     private final PublishedFiles files;
     private final Unrecorded unrecorded;
+    private final Observer observer;
 
     /** Whether the room for forced rollbacks was all there at the last attempt to set it aside. */
     private volatile boolean reserved = true;
 
-    Ledger(Revisions revisions, DatabaseWatch database, PublishedFiles files, Unrecorded unrecorded) {
+    Ledger(
+            Revisions revisions,
+            DatabaseWatch database,
+            PublishedFiles files,
+            Unrecorded unrecorded,
+            Observer observer) {
         this.revisions = revisions;
         this.database = database;
         this.files = files;
         this.unrecorded = unrecorded;
+        this.observer = observer;
     }
 
     /** Refuses a change to part of the settings, which would start from the history's and so bring older ones back. */
@@ -133,10 +141,15 @@ public final class Ledger {
         return changed;
     }
 
-    /** Recovers at start.  */
+    /** Recovers at start. A hand edit that was made while the service was down is recorded before it is overwritten. */
     void open() {
+        Revision current = revisions.current();
+        if (current.revision() > 0
+                && revisions.intent().isEmpty()
+                && unrecorded.lost().isEmpty()) {
+            observer.beforeRepair(files.compare(current.settings(), current.revision()), current.revision());
+        }
         recover();
-
         reserveRoom();
     }
 

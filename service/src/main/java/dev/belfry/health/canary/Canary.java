@@ -14,6 +14,7 @@ import dev.belfry.runs.job.TrialJobs;
 import dev.belfry.runs.probe.ProbeRequest;
 import dev.belfry.runs.probe.Prober;
 import dev.belfry.store.state.StateDirectory;
+import jakarta.annotation.PostConstruct;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ public final class Canary {
 
     private final CanaryProperties properties;
     private final Path inhibitFile;
+    private final DueMark dueMark;
     private final TaskScheduler scheduler;
     private final Snapshots snapshots;
     private final Platform platform;
@@ -85,6 +87,7 @@ public final class Canary {
         this.installed = installed;
         this.prober = prober;
         this.jobs = jobs;
+        this.dueMark = new DueMark(properties.verdictPath(state), inhibitFile);
     }
 
     /** Zero if it is turned off. */
@@ -95,6 +98,12 @@ public final class Canary {
     /** Whether the inhibit file is holding back a round. Never waits. */
     public boolean inhibited() {
         return inhibited;
+    }
+
+    /** Before the first verdict is written, so that nobody takes that for the result of the first round. */
+    @PostConstruct
+    void announceFirstRound() {
+        dueMark.set(true);
     }
 
     @EventListener(ApplicationReadyEvent.class)
@@ -116,6 +125,7 @@ public final class Canary {
     synchronized void stop() {
         started = false;
         Stream.of(working, retry).filter(Objects::nonNull).forEach(task -> task.cancel(true));
+        dueMark.set(false);
     }
 
     @EventListener
@@ -140,6 +150,7 @@ public final class Canary {
     private synchronized void ask(Due.Scope scope) {
         want(scope);
         if (started && working == null) {
+            dueMark.set(true);
             working = scheduler.schedule(this::work, Instant.EPOCH);
         }
     }
@@ -177,6 +188,7 @@ public final class Canary {
         }
         Instant now = scheduler.getClock().instant();
         working = wanted == null ? null : scheduler.schedule(this::work, inhibited ? now.plus(INHIBIT_POLL) : now);
+        dueMark.set(working != null);
         if (!unpassed) {
             retryAfter = FIRST_RETRY;
         } else if (retry == null || retry.isDone()) {

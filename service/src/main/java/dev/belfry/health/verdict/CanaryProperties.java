@@ -34,7 +34,7 @@ public record CanaryProperties(
         return inhibitFile.isEmpty() ? state.resolve("inhibit-canary") : Path.of(inhibitFile);
     }
 
-    Path verdictPath(StateDirectory state) {
+    public Path verdictPath(StateDirectory state) {
         return verdictFile.isEmpty()
                 ? state.resolve("verdict")
                 : Path.of(verdictFile).toAbsolutePath();

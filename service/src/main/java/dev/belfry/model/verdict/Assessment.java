@@ -46,8 +46,9 @@ public record Assessment(
                 now.builds().stream().flatMap(build -> now.job(build).stream()).toList();
         List<Finding> fromJobs = now.ofEveryBuild(
                 build -> now.job(build).map(JobEvidence::findings).orElse(List.of()));
-        List<Finding> noRail =
-                doorbells.lost().isEmpty() ? RailUse.noneActive(now).stream().toList() : List.of();
+        List<Finding> noRail = doorbells.lost().isEmpty()
+                ? RailUse.noneActive(now).or(() -> RailUse.tooFew(now)).stream().toList()
+                : List.of();
 
         List<Missing> missing = join(
                 isAboutThePresent(now, drift),

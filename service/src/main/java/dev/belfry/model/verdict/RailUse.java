@@ -59,6 +59,23 @@ public final class RailUse {
                         || (noRail && leftAlone(now, build).isEmpty()));
     }
 
+    /** The fault of a node with fewer active rails than the site has counted, which needs no memory of earlier boots. */
+    static Optional<Finding> tooFew(Snapshot now) {
+        // Running jobs can use up a healthy card's contexts, so one that cannot be opened is not held against the node.
+        int active = now.node().devices().stream()
+                .filter(device -> !device.managesSwitches())
+                .mapToInt(
+                        device -> device.error() == null ? device.activeRails().size() : 1)
+                .sum();
+        int count = now.expected().count();
+        return active >= count
+                ? Optional.empty()
+                : Optional.of(Finding.error(
+                        Code.DEVICE_LOST,
+                        "Jobs expect " + count + " active rails, but the node has " + active + ".",
+                        "belfry devices shows each port. If it is meant to be so, change belfry.devices.expect."));
+    }
+
     /** The fault of a node on which every port that jobs may use is down, as can happen at its very first boot. */
     static Optional<Finding> noneActive(Snapshot now) {
         List<Resolver> resolvers = now.builds().stream().map(now::resolver).toList();

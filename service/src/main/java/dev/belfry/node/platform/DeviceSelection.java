@@ -15,7 +15,7 @@ import org.springframework.util.PatternMatchUtils;
 /**
  * Which mlx5 devices Belfry uses, by name, with {@code *} as a wildcard. With no includes, all of them.
  *
- * @param expect the rails that must be there, or {@code none}; when empty, each on which a probe has passed
+ * @param expect the rails that must be there, or how many, or {@code none}; when empty, each on which a probe has passed
  */
 @ConfigurationProperties("belfry.devices")
 public record DeviceSelection(
@@ -33,19 +33,28 @@ public record DeviceSelection(
         return rails(expect);
     }
 
+    /** The number that {@code expect} is, or 0 if it is anything else. */
+    public int expectedCount() {
+        return isCount(expect) ? Integer.parseInt(expect.get(0)) : 0;
+    }
+
+    private static boolean isCount(List<String> names) {
+        return names.size() == 1 && names.get(0).matches("[1-9]\\d{0,2}");
+    }
+
     private static List<Rail> rails(List<String> names) {
-        return names.equals(List.of("none"))
+        return names.equals(List.of("none")) || isCount(names)
                 ? List.of()
                 : names.stream().map(DeviceSelection::rail).toList();
     }
 
     private static Rail rail(String name) {
         Matcher parts = RAIL.matcher(name);
-        if (name.equals("none") || !parts.matches()) {
+        if (name.matches("none|\\d+") || !parts.matches()) {
             throw Refusal.of(Finding.error(
                     Code.BAD_VALUE,
                     "belfry.devices.expect cannot hold " + Text.quote(name) + ".",
-                    "List devices or ports with no wildcard, as in mlx5_0,mlx5_1:1, or give none alone."));
+                    "List devices or ports with no wildcard, as in mlx5_0,mlx5_1:1, or give a count, or none, alone."));
         }
         return new Rail(parts.group(1), parts.group(2) == null ? 1 : Integer.parseInt(parts.group(2)));
     }

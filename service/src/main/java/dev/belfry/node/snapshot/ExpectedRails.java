@@ -56,7 +56,7 @@ public final class ExpectedRails {
                 .namedRails()
                 .forEach(rail -> expected.put(rail, learnt.getOrDefault(rail, Device.named(rail.device()))));
         expected.keySet().removeIf(rail -> !selection.selects(rail.device()));
-        return new Expected(expected, selection.expect().equals(List.of("none")));
+        return new Expected(expected, selection.expect().equals(List.of("none")), selection.expectedCount());
     }
 
     /** Takes the node's active rails as the whole. */

@@ -148,17 +148,28 @@ public final class Call implements InputReader {
     /** Prints the page of a list that {@code --limit} and {@code --before} choose. */
     public <T> void listPage(
             String path, @Nullable Long limit, @Nullable Long before, Class<T> type, Function<List<T>, Table> view) {
+        listPage(name, path, limit, before, type, view);
+    }
+
+    /** @param command what to type again, with {@code --before}, for the next page */
+    public <T> void listPage(
+            String command,
+            String path,
+            @Nullable Long limit,
+            @Nullable Long before,
+            Class<T> type,
+            Function<List<T>, Table> view) {
         Reply reply = client().get(Client.route(
                 path, new Fields().with("limit", limit).with("before", before).json()));
         JsonNode next = reply.echo(out, JsonNode.class).path("nextBefore");
         List<T> items = reply.list("items", type);
         if (items.isEmpty()) {
-            out.line("There are no " + path.substring(1) + ".");
+            out.line(path.endsWith("s") ? "There are no " + path.substring(1) + "." : "Nothing is recorded yet.");
         } else {
             out.table(view.apply(items));
         }
         if (next.isNumber()) {
-            out.line(Style.FAINT.of("Older ones: belfry " + name() + " --before " + next.asLong()));
+            out.line(Style.FAINT.of("Older ones: belfry " + command + " --before " + next.asLong()));
         }
     }
 }

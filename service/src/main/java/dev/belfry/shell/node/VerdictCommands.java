@@ -26,7 +26,13 @@ public final class VerdictCommands {
             CommandContext context,
             @Option(description = "the verdict file, if belfry.canary.verdict-file names another") @Nullable Path file,
             @Option(description = "fail unless the verdict is passed, and neither stale nor degraded") boolean strict,
-            @Option(description = "print nothing unless it fails") boolean quiet) {
+            @Option(description = "print nothing unless it fails") boolean quiet,
+            @Option(
+                            description =
+                                    "first wait up to this many seconds for the service to start, and for the canary to finish")
+                    @Range(min = 0, max = 9999)
+                    @Nullable
+                    Long wait) {
         Programs.run(context, "belfry-check");
     }
 

@@ -9,6 +9,8 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.settings.Change;
 import dev.belfry.model.settings.SettingsFormat;
+import dev.belfry.node.history.HistoryEntry;
+import dev.belfry.node.history.Observation;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
@@ -41,15 +43,20 @@ import tools.jackson.databind.node.ObjectNode;
 public final class HistoryCommands {
     @Command(name = "history", description = "List the revisions, or show one with its proof", help = """
                     history
+                    history --all
                     history 2""")
     void history(
             CommandContext context,
             @Argument(index = 0, description = "show this revision and its proof") @Min(0) @Nullable Long revision,
+            @Option(description = "also list what Belfry saw change: edited files, cards, firmware and libraries")
+                    boolean all,
             @Option(description = Meanings.LIMIT) @Range(min = 1, max = 200) @Nullable Long limit,
             @Option(description = Meanings.BEFORE) @Min(1) @Nullable Long before) {
         Call call = Call.of(context);
         if (revision != null) {
             show(call.out(), call.client().get("/revisions/" + revision).echo(call.out(), Revision.class));
+        } else if (all) {
+            call.listPage("history --all", "/history", limit, before, HistoryEntry.class, HistoryCommands::timeline);
         } else {
             call.listPage("/revisions", limit, before, Revision.class, HistoryCommands::table);
         }
@@ -65,6 +72,29 @@ public final class HistoryCommands {
                     proof(revision),
                     changes(revision),
                     requireNonNullElse(revision.comment(), ""));
+        }
+        return table;
+    }
+
+    private static Table timeline(List<HistoryEntry> entries) {
+        Table table = new Table(">REV", "WHEN", "WHO", "WHAT");
+        for (HistoryEntry entry : entries) {
+            Revision revision = entry.revision();
+            Observation seen = entry.observation();
+            if (revision != null) {
+                table.row(
+                        revision.revision(),
+                        revision.createdAt(),
+                        revision.user() == null ? revision.author() : revision.user(),
+                        changes(revision) + ", " + proof(revision)
+                                + (revision.comment() == null ? "" : ": " + revision.comment()));
+            } else if (seen != null) {
+                table.row(
+                        "", seen.at(), Style.FAINT.of(seen.simulated() ? "seen (simulated)" : "seen"), seen.summary());
+                seen.diff()
+                        .forEach(line ->
+                                table.row("", "", "", (line.startsWith("+") ? Style.GOOD : Style.BAD).of(line)));
+            }
         }
         return table;
     }

@@ -98,6 +98,22 @@ class AssessmentTest {
         assertThat(Assessment.of(snapshot).outcome()).isEqualTo(outcome);
     }
 
+    @ParameterizedTest
+    @CsvSource({"active, 2, INCONCLUSIVE", "down, 1, INCONCLUSIVE", "down, 2, FAILED", "active, 3, FAILED"})
+    void aCountOfRailsFailsANodeThatHasNeverSeenThemAll(String second, int count, Verdict.Outcome outcome) {
+        Snapshot node = on(Probes.node(Probes.card("mlx5_0", "active", 1), Probes.card("mlx5_1", second, 1)), "{}");
+
+        Snapshot snapshot = new Snapshot(
+                node.published(),
+                node.reading(),
+                new Expected(Map.of(), false, count),
+                node.threads(),
+                node.builds(),
+                node.evidence());
+
+        assertThat(Assessment.of(snapshot).outcome()).isEqualTo(outcome);
+    }
+
     @Test
     void aNodeWithNoCardIsSkippedUnlessItsOnlyCardIsLeftAlone() {
         Node bare = Probes.node();

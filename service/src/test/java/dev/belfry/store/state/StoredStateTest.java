@@ -49,6 +49,10 @@ class StoredStateTest {
                             .asLong())
                     .isEqualTo(last + 1);
             assertThat(api.get("status").ok().get("drifted").asBoolean()).isFalse();
+            assertThat(api.get("history").ok().get("items"))
+                    .as("an upgrade is no hand edit")
+                    .hasSameSizeAs(api.get("revisions").ok().get("items"))
+                    .allMatch(entry -> entry.hasNonNull("revision"));
         }
     }
 
