@@ -9,6 +9,7 @@ import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.model.ucxconf.ConfFile;
 import dev.belfry.model.ucxconf.UcxConfig;
+import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.model.verdict.Build;
 import dev.belfry.model.verdict.JobEvidence;
 import dev.belfry.model.verdict.RailUse;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -113,6 +115,18 @@ public final class TrialJobs {
 
     private JobEvidence judge(Snapshot tried, Build build, Trial.Result result) {
         JobReport report = result.report();
+        String loaded = report.ucx() == null ? null : report.ucx().version();
+        if (report.passed()
+                && loaded != null
+                && !UcxVersion.parse(loaded)
+                        .equals(Optional.of(build.ucx().dialect().version()))) {
+            return inDoubt(
+                    tried,
+                    build,
+                    "The trial job loaded UCX %s, and %s is %s."
+                            .formatted(loaded, build.ucx().path(), build.ucx().version()),
+                    "Name that build by a libucp that the agent can load.");
+        }
         for (ConfFile file : Stream.concat(build.files().before().stream(), build.files().after().stream())
                 .toList()) {
             if (report.passed() && !report.read(Path.of(file.path()))) {
