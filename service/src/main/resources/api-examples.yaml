@@ -368,6 +368,7 @@ GET /api/v1/status:
         since: '2026-12-29T03:30:14.990Z'
         probedAt: '2026-12-29T03:30:15.153Z'
         stale: false
+        degraded: false
         required: 6
         passed: 6
         missing: []

@@ -70,7 +70,10 @@ class Validator {
             // The emergency may be that a device which the revision names has gone.
             findings = toWarnings(findings, Code.UNKNOWN_DEVICE);
         } else if (resolver != null) {
-            findings = builds.validate(resolver, findings);
+            findings = Stream.concat(
+                            builds.validate(resolver, findings).stream(),
+                            resolver.railsTakenFrom(resolvers.of(current.settings(), resolver.node())).stream())
+                    .toList();
         }
         if (verify == Verify.NONE) {
             findings = toWarnings(findings, Code.UCX_DEFECT);

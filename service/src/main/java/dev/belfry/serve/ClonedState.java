@@ -36,7 +36,7 @@ class ClonedState implements FlywayMigrationStrategy {
     private static final Logger LOG = LoggerFactory.getLogger(ClonedState.class);
 
     /** The tables that describe one machine's hardware. */
-    private static final List<String> HARDWARE_TABLES = List.of("expected_rail");
+    private static final List<String> HARDWARE_TABLES = List.of("expected_rail", "rail_history");
 
     /** Where the machine id is. */
     @ConfigurationProperties("belfry")

@@ -92,6 +92,7 @@ public final class Probes {
                 new Published(1, settings, Instant.EPOCH, true, null, List.of(), Map.of(), List.of()),
                 new NodeReading(node, List.of(), Map.of(), false),
                 new Expected(expected, false),
+                List.of(),
                 ThreadMode.ANY,
                 List.of(new Build("", node.ucx(), "", null, new NodeFiles(List.of(), conf, List.of()), List.of())),
                 evidence);

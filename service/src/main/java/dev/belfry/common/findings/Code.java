@@ -69,6 +69,7 @@ public enum Code implements LowerCaseEnum {
     NO_DEVICE,
     PORT_DOWN,
     DEVICE_LOST,
+    RAIL_DEGRADED,
     UAR_EXHAUSTED,
     MEMLOCK_LIMIT,
     SHARED_MEMORY_LIMIT,

@@ -1,5 +1,6 @@
 package dev.belfry.health.metrics;
 
+import dev.belfry.common.findings.Code;
 import dev.belfry.health.verdict.Verdicts;
 import dev.belfry.model.machine.Rail;
 import dev.belfry.model.verdict.Missing;
@@ -33,6 +34,11 @@ class VerdictMetrics extends Metrics {
                 "belfry.verdict.stale",
                 "1 if the verdict rests on probes older than three canary intervals",
                 (verdict, rows) -> rows.add(verdict.stale()));
+        ofVerdict(
+                "belfry.verdict.degraded",
+                "1 if a rail is worse than it has been",
+                (verdict, rows) -> rows.add(verdict.degraded()));
+        ofVerdict("belfry.rail.degraded", "1 for each card with such a rail", VerdictMetrics::degradedCards);
         ofVerdict(
                 "belfry.verdict.required",
                 "Combinations that jobs can get",
@@ -88,6 +94,15 @@ class VerdictMetrics extends Metrics {
                     .distinct()
                     .forEach(tags -> rows.add(tags, 1));
         }
+    }
+
+    private static void degradedCards(Verdict verdict, Rows rows) {
+        verdict.findings().stream()
+                .filter(finding -> finding.is(Code.RAIL_DEGRADED))
+                .map(finding ->
+                        Tags.of("device", Objects.toString(finding.where().device(), "")))
+                .distinct()
+                .forEach(tags -> rows.add(tags, 1));
     }
 
     private static void lostRails(Verdict verdict, Rows rows) {

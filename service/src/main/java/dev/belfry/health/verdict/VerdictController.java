@@ -4,6 +4,7 @@ import dev.belfry.http.web.Page;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Rail;
 import dev.belfry.model.verdict.VerdictChange;
+import dev.belfry.node.links.LinkWatch;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.snapshot.ExpectedRails;
 import dev.belfry.node.snapshot.Snapshots;
@@ -23,12 +24,15 @@ class VerdictController {
     private final Snapshots snapshots;
     private final VerdictHistory history;
     private final ExpectedRails rails;
+    private final LinkWatch links;
     private final Platform platform;
 
-    VerdictController(Snapshots snapshots, VerdictHistory history, ExpectedRails rails, Platform platform) {
+    VerdictController(
+            Snapshots snapshots, VerdictHistory history, ExpectedRails rails, LinkWatch links, Platform platform) {
         this.snapshots = snapshots;
         this.history = history;
         this.rails = rails;
+        this.links = links;
         this.platform = platform;
     }
 
@@ -39,11 +43,14 @@ class VerdictController {
         return Page.of(before, limit, history::before, VerdictChange::id);
     }
 
-    @Operation(summary = "Take the rails that are active now as all that this node should have")
+    @Operation(
+            summary =
+                    "Take the rails that are active now as all that this node should have, and their links as their best")
     @PostMapping("/devices/accept")
     AcceptedRails accept() {
         Node node = platform.readNow();
         List<Rail> expected = rails.accept(node);
+        links.accept();
         snapshots.look();
         return new AcceptedRails(expected, node.simulated());
     }

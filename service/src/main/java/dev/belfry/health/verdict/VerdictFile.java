@@ -80,6 +80,7 @@ record VerdictFile(Path path, Path sysfs) {
         line.accept("at", requireNonNull(verdict.at()).truncatedTo(ChronoUnit.SECONDS));
         line.accept("revision", verdict.revision());
         line.accept("simulated", verdict.simulated());
+        line.accept("degraded", verdict.degraded());
         line.accept("required", verdict.required());
         line.accept("passed", verdict.passed());
         staleAtUptimeMs.ifPresent(ms -> line.accept("stale_at_uptime", Math.round(ms / 1000.0)));

@@ -23,9 +23,12 @@ final class PortUse {
                 : Optional.of("UCX_NET_DEVICES leaves it out");
     }
 
-    /** An active port always has a partition key, so one with none has tables that were not read, and is not judged. */
+    /**
+     * A port is not judged where both its tables are empty, which means that they were not read. Nor is a RoCE port
+     * that is down, since its addresses can come with its link.
+     */
     static Optional<String> whySkipped(Transport transport, Device.Port port, UcxConfig config) {
-        if (port.gids().isEmpty() && port.pkeys().isEmpty()) {
+        if ((port.gids().isEmpty() && port.pkeys().isEmpty()) || (port.ethernet() && !port.active())) {
             return Optional.empty();
         }
         String indexKey = DomainKeys.name(transport, "GID_INDEX", config);

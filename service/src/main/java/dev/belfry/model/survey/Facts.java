@@ -43,7 +43,10 @@ public final class Facts {
         flatten("settings", status.path("settings"), facts);
         flatten("site", status.path("siteKeys"), facts);
         boolean stale = status.at("/verdict/stale").asBoolean(false);
-        facts.put(VERDICT, text(status.at("/verdict/outcome")) + (stale ? ", stale" : ""));
+        boolean degraded = status.at("/verdict/degraded").asBoolean(false);
+        facts.put(
+                VERDICT,
+                text(status.at("/verdict/outcome")) + (stale ? ", stale" : "") + (degraded ? ", degraded" : ""));
         facts.put("drifted", text(status.path("drifted")));
         facts.put("agent", text(status.at("/agent/state")));
         facts.put("simulated", text(status.path("simulated")));

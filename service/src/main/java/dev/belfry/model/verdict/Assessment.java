@@ -6,6 +6,8 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.effective.MemmoveDefect;
+import dev.belfry.model.links.RailLinks;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
 import java.time.Instant;
@@ -46,9 +48,8 @@ public record Assessment(
                 now.builds().stream().flatMap(build -> now.job(build).stream()).toList();
         List<Finding> fromJobs = now.ofEveryBuild(
                 build -> now.job(build).map(JobEvidence::findings).orElse(List.of()));
-        List<Finding> noRail = doorbells.lost().isEmpty()
-                ? RailUse.noneActive(now).or(() -> RailUse.tooFew(now)).stream().toList()
-                : List.of();
+        List<RailLinks> links = RailUse.links(now);
+        List<Finding> deadPorts = deadPorts(now, doorbells, links);
 
         List<Missing> missing = join(
                 isAboutThePresent(now, drift),
@@ -59,7 +60,7 @@ public record Assessment(
                 reasons(Missing.Cause.INVALID, invalid));
         boolean failed = doorbells.probeFailed()
                 || !doorbells.lost().isEmpty()
-                || !noRail.isEmpty()
+                || !deadPorts.isEmpty()
                 || jobs.stream().anyMatch(JobEvidence::fault);
 
         Verdict.Outcome outcome;
@@ -72,7 +73,7 @@ public record Assessment(
         }
 
         // A card's fault comes before the job's, which it usually explains.
-        List<Finding> proved = join(doorbells.findings(), noRail, fromJobs);
+        List<Finding> proved = join(doorbells.findings(), deadPorts, fromJobs);
         List<Finding> aboutNode = join(invalid, changes(now, doorbells));
         return new Assessment(
                 outcome,
@@ -84,9 +85,28 @@ public record Assessment(
                         .toList(),
                 drift,
                 aboutNode,
-                join(proved, drift.findings(), invalid, unread, unanswered(now)).stream()
+                join(proved, drift.findings(), invalid, unread, unanswered(now), warnings(now, links)).stream()
                         .sorted(Comparator.comparing(Finding::severity))
                         .toList());
+    }
+
+    /** The ports that jobs cannot use, beside the expected rails that are already reported as lost. */
+    private static List<Finding> deadPorts(Snapshot now, Tally doorbells, List<RailLinks> links) {
+        List<Finding> unmanaged = links.stream()
+                .filter(link -> !now.expected().none() && !doorbells.lost().contains(link.rail()))
+                .flatMap(link -> link.fault().stream())
+                .toList();
+        return unmanaged.isEmpty() && doorbells.lost().isEmpty()
+                ? RailUse.noneActive(now).or(() -> RailUse.tooFew(now)).stream().toList()
+                : unmanaged;
+    }
+
+    /** What is wrong, and does not change the outcome. */
+    private static List<Finding> warnings(Snapshot now, List<RailLinks> links) {
+        return join(
+                links.stream().flatMap(link -> link.degradation().stream()).toList(),
+                now.ofEveryBuild(build ->
+                        MemmoveDefect.find(now.resolver(build)).stream().toList()));
     }
 
     private static List<Missing> isAboutThePresent(Snapshot now, Drift drift) {

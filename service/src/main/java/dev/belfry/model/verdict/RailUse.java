@@ -6,6 +6,7 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.keys.DeviceList;
+import dev.belfry.model.links.RailLinks;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Rail;
@@ -42,6 +43,17 @@ public final class RailUse {
     /** The value of UCX_NET_DEVICES that keeps jobs to the rails that Belfry can prove. Empty if there is none. */
     public static String provable(Snapshot now, Build build) {
         return now.resolver(build).rails().stream().map(Rail::toString).collect(Collectors.joining(","));
+    }
+
+    /** The links of the rails that jobs may use. */
+    static List<RailLinks> links(Snapshot now) {
+        List<Resolver> resolvers = now.builds().stream()
+                .map(now::resolver)
+                .filter(resolver -> resolver.config().transports().allowsRdma())
+                .toList();
+        return now.links().stream()
+                .filter(link -> resolvers.stream().anyMatch(resolver -> resolver.uses(link.rail())))
+                .toList();
     }
 
     /** Whether there is nothing to prove: the node has no card, or the site has said that its jobs use none. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.effective.ThreadMode;
+import dev.belfry.model.links.RailLinks;
 import dev.belfry.model.machine.Node;
 import java.util.List;
 import java.util.Optional;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * of it and of nothing else.
  *
  * @param reading null until the agent has answered
+ * @param links of each physical port that can be a rail
  * @param builds the installed UCX, then those in {@code belfry.ucx.also}
  */
 public record Snapshot(
         Published published,
         @Nullable NodeReading reading,
         Expected expected,
+        List<RailLinks> links,
         ThreadMode threads,
         List<Build> builds,
         Evidence evidence) {
@@ -65,6 +68,6 @@ public record Snapshot(
     }
 
     public Snapshot with(Evidence other) {
-        return new Snapshot(published, reading, expected, threads, builds, other);
+        return new Snapshot(published, reading, expected, links, threads, builds, other);
     }
 }

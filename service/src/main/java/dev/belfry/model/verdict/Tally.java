@@ -46,13 +46,14 @@ public record Tally(
 
     static Tally of(Snapshot now) {
         Map<Rail, Device> rails = new TreeMap<>(now.expected().rails());
+        Counter counter = new Counter(now);
         for (Device device : now.node().devices()) {
-            device.activeRails().forEach(rail -> rails.put(rail, device));
+            // An expected rail that UCX has come to skip, as when its address has gone, is judged as it once was.
+            device.activeRails().stream().filter(counter::isUsed).forEach(rail -> rails.put(rail, device));
             if (device.error() != null) {
                 rails.putIfAbsent(new Rail(device.name(), 1), device);
             }
         }
-        Counter counter = new Counter(now);
         rails.forEach(counter::count);
         return counter.tally();
     }
@@ -82,6 +83,10 @@ public record Tally(
                     List.copyOf(used));
         }
 
+        boolean isUsed(Rail rail) {
+            return resolvers.stream().anyMatch(resolver -> resolver.uses(rail));
+        }
+
         void count(Rail rail, Device known) {
             List<Resolver> users = resolvers.stream()
                     .filter(resolver -> resolver.uses(known, rail.port()))
@@ -97,7 +102,8 @@ public record Tally(
                     .filter(device -> device.name().equals(rail.device()))
                     .findFirst()
                     .orElse(null);
-            if (now != null && now.activeRails().contains(rail)) {
+            boolean active = now != null && now.activeRails().contains(rail);
+            if (active && isUsed(rail)) {
                 String basis = Basis.ofProbe(node, rail).digest();
                 ways.forEach(way -> weigh(way, basis));
             } else if (now != null && now.error() != null) {
@@ -106,7 +112,9 @@ public record Tally(
                         leaveOut(way, Missing.Cause.INCONCLUSIVE, "the device cannot be opened: " + now.error()));
             } else if (users.stream()
                     .anyMatch(resolver -> resolver.config().transports().allowsRdma())) {
-                String reason = now == null ? "the device is gone" : "the port is " + state(now, rail);
+                String reason = now == null
+                        ? "the device is gone"
+                        : active ? users.get(0).whyUnused(rail).orElseThrow() : "the port is " + state(now, rail);
                 ways.forEach(way -> leaveOut(way, Missing.Cause.RAIL_LOST, reason));
                 lost.add(rail);
                 findings.add(Finding.error(

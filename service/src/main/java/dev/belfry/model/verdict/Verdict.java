@@ -1,5 +1,6 @@
 package dev.belfry.model.verdict;
 
+import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.model.machine.Rail;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param since when it came to this outcome
  * @param probedAt when the oldest of the probes and trial jobs that it rests on ran
  * @param stale whether that is more than three canary intervals ago
+ * @param degraded whether a rail is worse than it has been, though jobs still run on it
  * @param required the combinations that jobs can get, on the rails that are active or expected
  * @param lost the expected rails that are down or gone
  * @param at when the newest of those probes and trial jobs ran, or {@code since} if there is none
@@ -23,6 +25,7 @@ public record Verdict(
         @Nullable Instant since,
         @Nullable Instant probedAt,
         boolean stale,
+        boolean degraded,
         int required,
         int passed,
         List<Missing> missing,
@@ -32,8 +35,8 @@ public record Verdict(
         boolean simulated,
         List<Finding> findings) {
 
-    public static final Verdict UNKNOWN =
-            new Verdict(Outcome.UNKNOWN, null, null, false, 0, 0, List.of(), List.of(), null, 0, false, List.of());
+    public static final Verdict UNKNOWN = new Verdict(
+            Outcome.UNKNOWN, null, null, false, false, 0, 0, List.of(), List.of(), null, 0, false, List.of());
 
     public enum Outcome implements LowerCaseEnum {
         FAILED,
@@ -56,6 +59,7 @@ public record Verdict(
                 since,
                 tried.isEmpty() ? null : tried.get(0),
                 false,
+                assessment.findings().stream().anyMatch(finding -> finding.is(Code.RAIL_DEGRADED)),
                 doorbells.required(),
                 doorbells.passed(),
                 assessment.missing(),
@@ -68,7 +72,8 @@ public record Verdict(
 
     public Verdict asStale() {
         return new Verdict(
-                outcome, since, probedAt, true, required, passed, missing, lost, at, revision, simulated, findings);
+                outcome, since, probedAt, true, degraded, required, passed, missing, lost, at, revision, simulated,
+                findings);
     }
 
     /** Why it has this outcome, in a line. */

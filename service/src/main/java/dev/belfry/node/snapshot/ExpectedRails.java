@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -48,26 +49,33 @@ public final class ExpectedRails {
         });
     }
 
-    /** Learns each rail on which {@code evidence} has a pass, and gives all that are expected. */
-    synchronized Expected expected(Node node, Evidence evidence) {
-        learn(node, evidence.probes().values());
+    /** Learns each rail that jobs use and on which {@code evidence} has a pass, and gives all that are expected. */
+    synchronized Expected expected(Node node, Evidence evidence, Predicate<Rail> used) {
+        learn(node, evidence.probes().values(), used);
         Map<Rail, Device> expected = new TreeMap<>(selection.expect().isEmpty() ? learnt : Map.of());
         selection
                 .namedRails()
-                .forEach(rail -> expected.put(rail, learnt.getOrDefault(rail, Device.named(rail.device()))));
+                .forEach(rail -> expected.put(
+                        rail,
+                        learnt.getOrDefault(rail, node.device(rail.device()).orElse(Device.named(rail.device())))));
         expected.keySet().removeIf(rail -> !selection.selects(rail.device()));
         return new Expected(expected, selection.expect().equals(List.of("none")), selection.expectedCount());
     }
 
-    /** Takes the node's active rails as the whole. */
+    /**
+     * Takes the node's active rails as the whole, and gives all that are then expected. Where the site names or counts
+     * them, that stands, and this refuses while one is missing.
+     */
     public synchronized List<Rail> accept(Node node) {
-        if (!selection.expect().isEmpty()) {
+        if (!node.activeRails().containsAll(selection.namedRails())
+                || node.activeRails().size() < selection.expectedCount()) {
             throw Refusal.of(Finding.error(
                     Code.BAD_VALUE,
                     "belfry.devices.expect decides which rails this node should have.",
                     "Change that property, and restart the service."));
         }
-        List<Rail> active = node.activeRails();
+        List<Rail> active =
+                lasting(node).flatMap(device -> device.activeRails().stream()).toList();
         for (Rail rail : List.copyOf(learnt.keySet())) {
             if (!active.contains(rail)) {
                 jdbc.sql("DELETE FROM expected_rail WHERE device = ? AND port = ?")
@@ -78,24 +86,31 @@ public final class ExpectedRails {
             }
         }
         expect(node, rail -> true);
-        return active;
+        return selection.namedRails().isEmpty() ? active : selection.namedRails();
     }
 
-    private void learn(Node node, Collection<ProbeEvidence> entries) {
+    private void learn(Node node, Collection<ProbeEvidence> entries, Predicate<Rail> used) {
         Set<Rail> passed = entries.stream()
                 .filter(entry -> entry.outcome() == Outcome.PASSED)
                 .map(entry -> entry.combination().rail())
                 .collect(Collectors.toSet());
-        expect(node, passed::contains);
+        expect(node, rail -> passed.contains(rail) && used.test(rail));
+    }
+
+    /** A virtual function comes and goes with its pod, and a card that manages switches is no rail. */
+    private static Stream<Device> lasting(Node node) {
+        return node.devices().stream().filter(device -> !device.virtualFunction() && !device.managesSwitches());
     }
 
     /** A rail that cannot be saved is still expected, and is saved at a later call. */
     private void expect(Node node, Predicate<Rail> wanted) {
-        for (Device device : node.devices()) {
-            device.activeRails().stream()
-                    .filter(wanted)
-                    .filter(rail -> learnt.put(rail, device) == null)
-                    .forEach(unsaved::add);
+        for (Device device : lasting(node).toList()) {
+            for (Rail rail : device.activeRails()) {
+                if (!device.equals(learnt.get(rail)) && wanted.test(rail)) {
+                    learnt.put(rail, device);
+                    unsaved.add(rail);
+                }
+            }
         }
         try {
             for (Rail rail : List.copyOf(unsaved)) {

@@ -2,6 +2,8 @@ package dev.belfry.node.snapshot;
 
 import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.NodeFiles;
+import dev.belfry.model.effective.Resolver;
+import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
@@ -12,6 +14,7 @@ import dev.belfry.model.verdict.Expected;
 import dev.belfry.model.verdict.NodeReading;
 import dev.belfry.model.verdict.Published;
 import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.node.links.LinkWatch;
 import dev.belfry.node.platform.Platform;
 import dev.belfry.node.ucx.InstalledUcx;
 import dev.belfry.node.ucx.Reach;
@@ -49,6 +52,7 @@ class SnapshotReader {
     private final Resolvers resolvers;
     private final Reach reach;
     private final ExpectedRails rails;
+    private final LinkWatch links;
     private final Site site;
 
     SnapshotReader(
@@ -60,6 +64,7 @@ class SnapshotReader {
             Resolvers resolvers,
             Reach reach,
             ExpectedRails rails,
+            LinkWatch links,
             Site site) {
         this.revisions = revisions;
         this.unrecorded = unrecorded;
@@ -69,6 +74,7 @@ class SnapshotReader {
         this.resolvers = resolvers;
         this.reach = reach;
         this.rails = rails;
+        this.links = links;
         this.site = site;
     }
 
@@ -77,8 +83,18 @@ class SnapshotReader {
         Node node = reading == null ? null : reading.node();
         List<Build> builds =
                 installed.builds().stream().map(build -> read(build, node)).toList();
-        Expected expected = node == null ? new Expected(Map.of(), false) : rails.expected(node, evidence);
-        return new Snapshot(published(), reading, expected, site.threadMode(), builds, evidence);
+        Published published = published();
+        ThreadMode threads = site.threadMode();
+        Expected expected = node == null
+                ? new Expected(Map.of(), false)
+                : rails.expected(
+                        node,
+                        evidence,
+                        rail -> builds.stream()
+                                .anyMatch(build -> new Resolver(
+                                                published.settings(), build.files(), node.with(build.ucx()), threads)
+                                        .uses(rail)));
+        return new Snapshot(published, reading, expected, links.latest(), threads, builds, evidence);
     }
 
     Snapshot afterPublishing(Snapshot now, Settings settings, Draft draft) {
@@ -98,7 +114,7 @@ class SnapshotReader {
                 .toList();
         Published next = new Published(
                 now.published().revision() + 1, settings, null, false, null, List.of(), Map.of(), List.of());
-        return new Snapshot(next, now.reading(), now.expected(), now.threads(), builds, now.evidence());
+        return new Snapshot(next, now.reading(), now.expected(), now.links(), now.threads(), builds, now.evidence());
     }
 
     private Build read(UcxBuild build, @Nullable Node node) {

@@ -6,6 +6,7 @@ import dev.belfry.model.verdict.Evidence;
 import dev.belfry.model.verdict.JobEvidence;
 import dev.belfry.model.verdict.ProbeEvidence;
 import dev.belfry.model.verdict.Snapshot;
+import dev.belfry.node.links.LinkWatch;
 import dev.belfry.store.publish.Draft;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,7 +36,7 @@ public final class Snapshots {
         return replace(read());
     }
 
-    @EventListener(Node.class)
+    @EventListener({Node.class, LinkWatch.Changed.class})
     void nodeChanged() {
         look();
     }

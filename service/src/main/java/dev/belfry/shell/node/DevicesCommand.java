@@ -53,7 +53,8 @@ public final class DevicesCommand {
 
     @Command(
             name = "devices accept",
-            description = "Take the rails that are active now as all that this node should have",
+            description =
+                    "Take the rails that are active now as all that this node should have, and their links as their best",
             help = "devices accept")
     void accept(CommandContext context) {
         Call call = Call.of(context);

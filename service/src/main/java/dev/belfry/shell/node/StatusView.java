@@ -102,6 +102,9 @@ final class StatusView {
         if (verdict.required() > 0) {
             more += ", " + verdict.passed() + " of " + verdict.required() + " combinations passed";
         }
+        if (verdict.degraded()) {
+            more += ", degraded";
+        }
         if (verdict.stale() && verdict.probedAt() != null) {
             more += ", stale: last probed " + Units.time(verdict.probedAt());
         }

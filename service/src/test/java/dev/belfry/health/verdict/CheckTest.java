@@ -231,6 +231,7 @@ class CheckTest {
                 AT,
                 AT,
                 false,
+                false,
                 1,
                 1,
                 List.of(),
@@ -259,6 +260,7 @@ class CheckTest {
                         7, Settings.NONE, AT, true, null, List.of(file), Map.of(conf.getParent(), 0755), List.of()),
                 new NodeReading(node, List.of(), Map.of(Probes.RC_DB.rail(), "4: ACTIVE"), false),
                 new Expected(Map.of(), false),
+                List.of(),
                 ThreadMode.ANY,
                 List.of(new Build("", ucx, "", null, new NodeFiles(List.of(), null, List.of()), List.of())),
                 Evidence.NONE.with(List.of(entry), List.of()));

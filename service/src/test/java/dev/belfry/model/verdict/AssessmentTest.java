@@ -6,15 +6,18 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
+import dev.belfry.common.text.Json;
 import dev.belfry.model.effective.NodeFiles;
 import dev.belfry.model.machine.AgentStatus;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.machine.Rail;
 import dev.belfry.model.ucxconf.ConfFile;
 import dev.belfry.testing.Probes;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,6 +76,29 @@ class AssessmentTest {
         assertThat(assessment.missing()).extracting(Missing::cause).containsOnly(cause);
     }
 
+    @Test
+    void anExpectedRailThatLosesItsAddressIsLostAndOneThatNeverHadItIsNotRequired() {
+        String card = """
+                {"name": "%s", "ports": [{"number": 1, "state": "active", "linkLayer": "ethernet", "gids": [%s]}]}
+                """;
+        Device first = Json.MAPPER.readValue(card.formatted("mlx5_0", "{\"index\": 3}"), Device.class);
+        Device before = Json.MAPPER.readValue(card.formatted("mlx5_1", "{\"index\": 3}"), Device.class);
+        Device after = Json.MAPPER.readValue(card.formatted("mlx5_1", "{\"index\": 0}"), Device.class);
+        Function<Device, Assessment> onceSeenAs = known -> Assessment.of(Probes.proved(
+                Probes.snapshot(
+                        Probes.node(first, after),
+                        "ucx: {IB_GID_INDEX: 3}",
+                        Map.of(new Rail("mlx5_1", 1), known),
+                        Evidence.NONE),
+                10));
+
+        assertThat(onceSeenAs.apply(before).faults())
+                .map(Finding::message)
+                .containsExactly(
+                        "Jobs expect the rail mlx5_1:1, but it has no GID 3, which UCX_IB_GID_INDEX asks for.");
+        assertThat(onceSeenAs.apply(after).outcome()).isEqualTo(Verdict.Outcome.PASSED);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -91,6 +117,7 @@ class AssessmentTest {
                 node.published(),
                 node.reading(),
                 new Expected(Map.of(), expectsNone),
+                List.of(),
                 node.threads(),
                 node.builds(),
                 node.evidence());
@@ -107,6 +134,7 @@ class AssessmentTest {
                 node.published(),
                 node.reading(),
                 new Expected(Map.of(), false, count),
+                List.of(),
                 node.threads(),
                 node.builds(),
                 node.evidence());
@@ -133,6 +161,7 @@ class AssessmentTest {
                 PASSED.published(),
                 PASSED.reading(),
                 PASSED.expected(),
+                List.of(),
                 PASSED.threads(),
                 List.of(builds),
                 PASSED.evidence());
@@ -140,6 +169,12 @@ class AssessmentTest {
 
     private static Snapshot with(NodeReading reading) {
         return new Snapshot(
-                PASSED.published(), reading, PASSED.expected(), PASSED.threads(), PASSED.builds(), PASSED.evidence());
+                PASSED.published(),
+                reading,
+                PASSED.expected(),
+                List.of(),
+                PASSED.threads(),
+                PASSED.builds(),
+                PASSED.evidence());
     }
 }
