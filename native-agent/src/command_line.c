@@ -70,7 +70,7 @@ static const struct flag {
     const char *parent;
 } FLAGS[] = {
     {"help", ANY_RUN | INFO | SERVE, SWITCH, "help", NULL},
-    {"json", ANY_RUN | INFO, SWITCH, "json", NULL}, /* what they print anyway */
+    {"json", ANY_RUN | INFO, SWITCH, "json", NULL}, /* accepted, though the output is always JSON */
     {"socket", SERVE, TEXT, "socket", NULL},
     {"socket-mode", SERVE, TEXT, "socketMode", NULL},
     {"exit-with-stdin", SERVE, SWITCH, "exitWithStdin", NULL},
@@ -123,14 +123,17 @@ static PRINTF_LIKE(2) enum action wrong_usage(struct command *command, const cha
     return ACTION_WRONG_USAGE;
 }
 
-/* What is not UTF-8 becomes a value that no field accepts. */
+/* An argument as a JSON string. If it is not UTF-8, it becomes a value that every field refuses. */
 static json_t *text_value(const char *text, size_t length)
 {
     json_t *value = json_stringn(text, length);
     return value != NULL ? value : json_false();
 }
 
-/* What is not a number stays text, and is refused with its field's range. */
+/*
+ * An argument as a JSON number. If it is not one, it stays text, so that the field refuses it and
+ * states its range.
+ */
 static json_t *number_value(const char *text)
 {
     char *end = NULL;

@@ -145,7 +145,10 @@ static bool set_without(struct config *config, const char *value)
 
 static bool set_reorder(struct config *config, const char *value)
 {
-    /* A seed replays only if the device sees each doorbell by itself. */
+    /*
+     * Reordering turns strict mode on: a seed replays only if the device sees each doorbell
+     * separately.
+     */
     config->strict = true;
     config->reorder = true;
     return *value == '\0' || parse_bits("condition", value, condition_names,

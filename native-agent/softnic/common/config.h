@@ -86,7 +86,7 @@ enum fault_switch {
     SWITCHES
 };
 
-/* A fault that strikes once something has been used up. */
+/* The budget of a fault that strikes when something has been used up. */
 struct allowance {
     bool limited;
     uint64_t amount;

@@ -197,7 +197,10 @@ static const struct fault_type {
      set_narrow_pcie_while},
 };
 
-/* Polling can neither count posts nor tell their kinds apart. */
+/*
+ * Whether a fault needs every store trapped, because it counts posts or tells their kinds apart.
+ * Polling can do neither.
+ */
 static bool needs_every_store(const struct faults *faults)
 {
     bool needs = faults->lose_multi_block || faults->lose_every != 0;

@@ -1,10 +1,13 @@
-/* The names and addresses of a node's devices. They follow from the node's number and theirs. */
+/*
+ * The names and addresses of a node's devices. They are worked out from the node's number and the
+ * device's.
+ */
 #ifndef SOFTNIC_IDENTITY_H
 #define SOFTNIC_IDENTITY_H
 
 #include "config.h"
 
-/* A RoCE port's network interface is this and the device's number. */
+/* A RoCE port's network interface is named with this prefix and the device's number. */
 #define INTERFACE_PREFIX "softnic"
 
 enum {

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Tells a ledger from one written by another build. */
+/* A fingerprint of the layout, to detect a ledger that another build wrote. */
 static const uint64_t layout = (uint64_t)sizeof(struct ledger) << 32 | sizeof(struct queue_record);
 
 static int open_file(const char *root, int flags)

@@ -123,7 +123,7 @@ static void move(const char *root, const char *from, const char *to)
     }
 }
 
-/* For a file that changes while programs read it, which must never find it empty. */
+/* Replaces a file in one step, so that a program that reads it meanwhile never finds it empty. */
 static void replace(struct writer *writer, const char *name, const char *text)
 {
     char from[2 * sizeof writer->directory];
@@ -284,7 +284,7 @@ static void put_function(struct writer *writer, const struct config *config, uns
 static void put_interface(struct writer *writer, const struct config *config, unsigned device)
 {
     enum {
-        HEADER_ROOM = 476 /* which makes 1,024 bytes Ethernet's usual 1,500 */
+        HEADER_ROOM = 476 /* 1,024 bytes plus this is Ethernet's usual 1,500 */
     };
     char name[32];
     char target[sizeof writer->directory + 8];

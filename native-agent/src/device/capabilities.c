@@ -36,7 +36,10 @@ static void query_dma_copy(struct ibv_context *context, struct capabilities *fou
     }
 }
 
-/* The lower of the two, since the kernel holds a requester to the responder's limit. */
+/*
+ * How many reads a DC initiator may have outstanding: the lower of the requester's and the
+ * responder's limits, since the kernel holds a requester to both.
+ */
 static unsigned dc_reads_in_flight(const uint8_t *general)
 {
     uint64_t log_reads = MIN(field_get(general, GENERAL_LOG_MAX_RA_REQ_DC),
@@ -56,7 +59,10 @@ static const char *atomic_scope(const struct ibv_device_attr_ex *attributes)
     return attributes->orig_attr.atomic_cap == IBV_ATOMIC_GLOB || over_pcie ? "system" : "device";
 }
 
-/* UCX's tests before it takes DEVX, less that of a doorbell page. */
+/*
+ * Repeats the checks that UCX makes before it uses DEVX, except for allocating a doorbell page.
+ * Returns the first that fails, or NULL.
+ */
 static const char *why_no_devx_path(struct ibv_context *context, const uint8_t *general)
 {
     if (field_get(general, GENERAL_LOG_MAX_MESSAGE) != UCX_LOG_MAX_MESSAGE) {

@@ -16,8 +16,10 @@ enum {
 
 struct capabilities {
     bool devx;
-    /* Why UCX would not use DEVX here, or would list no DC or no GGA. NULL where it would. Each
-     * reads on from the device's name. */
+    /*
+     * Why UCX would not use DEVX here, or would list no DC or no GGA. NULL where it would. In a
+     * message, each follows the device's name.
+     */
     const char *no_devx_path;
     const char *no_dc;
     const char *no_gga;
@@ -34,7 +36,7 @@ struct capabilities {
     unsigned masked_atomic_bytes_dc;
     unsigned dc_reads_in_flight; /* verbs reports only RC's limit. 0 without DEVX. */
     enum answer dma_copy;
-    uint64_t dma_copy_bytes; /* the longest */
+    uint64_t dma_copy_bytes; /* the longest DMA copy */
     enum answer transpose;
     enum answer wait_on_data;
     enum answer dpa;

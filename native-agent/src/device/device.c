@@ -127,8 +127,10 @@ bool device_create_domains(struct device *device, struct outcome *outcome)
     if (device->protection_domain == NULL) {
         return FAIL_CALL(device, outcome, "allocate a protection domain", errno);
     }
-    /* Without a thread domain, the queues take libmlx5's shared registers. Only the agent posts in
-     * this process, so that is as safe. */
+    /*
+     * Without a thread domain, the queues take libmlx5's shared registers. That is safe here,
+     * because nothing else in this process posts.
+     */
     device->thread_domain = ibv_alloc_td(device->context, &(struct ibv_td_init_attr){0});
     if (device->thread_domain == NULL) {
         device->queue_domain = device->protection_domain;
@@ -189,7 +191,10 @@ bool device_resolve(const struct device *device, struct ibv_ah_attr route,
     if (error == 0) {
         *vector = *layout.av;
     }
-    /* On mlx5 a handle is only these bytes, and holds nothing in the device. */
+    /*
+     * On mlx5 an address handle is only the bytes that were just copied, so it can be destroyed at
+     * once.
+     */
     ibv_destroy_ah(handle);
     return error == 0 || FAIL_CALL(device, outcome, "read an address vector", error);
 }
@@ -265,7 +270,10 @@ void device_blame(const struct device *device, struct outcome *outcome, const ch
                   int error)
 {
     long long limit = memlock_limit_bytes();
-    /* With a thread domain the queues have their register already, and ask for no other. */
+    /*
+     * Without a thread domain, ENOMEM can mean that the doorbell pages have run out. With one it
+     * cannot, since the domain already has its register.
+     */
     if (error == ENOMEM && device->thread_domain == NULL &&
         device_try_uar(device, true) == ENOMEM) {
         outcome_record(outcome, FINDING_UAR_EXHAUSTED,

@@ -49,7 +49,7 @@ bool device_select(struct device *device, const struct selection *selection,
 bool device_create_domains(struct device *device, struct outcome *outcome);
 void device_close(struct device *device);
 
-/* The one record of the register at `base`, however many queues were given it. */
+/* The state of the doorbell register at `base`. Queues that share a register share this too. */
 struct doorbell_register *device_register(struct device *device, void *base, uint32_t half_bytes);
 
 /* Has the kernel and libmlx5 fill an address vector, all but its key and queue number. */
@@ -67,7 +67,10 @@ bool device_take_devx_page(struct device *device, struct outcome *outcome);
  */
 int device_try_uar(const struct device *device, bool combining);
 
-/* Records why a verbs call failed with `error`, telling the shortages behind ENOMEM apart. */
+/*
+ * Records why a verbs call failed with `error`. For ENOMEM it works out what ran short, such as
+ * locked memory or doorbell pages.
+ */
 void device_blame(const struct device *device, struct outcome *outcome, const char *action,
                   int error);
 #define FAIL_CALL(device, outcome, action, error)                                                  \

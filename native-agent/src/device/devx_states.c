@@ -107,7 +107,10 @@ static bool set_route(const struct device *device, const struct ibv_ah_attr *rou
     return true;
 }
 
-/* What RC has beyond a DC initiator: one destination, and a responder. */
+/*
+ * Sets the fields that RC needs and a DC initiator does not: its one destination, and the
+ * responder's settings.
+ */
 static bool set_connection(const struct endpoint *endpoint, const struct destination *to,
                            uint8_t *command, struct outcome *outcome)
 {

@@ -126,7 +126,8 @@ static bool address_wqes(struct endpoint *endpoint, const struct destination *to
     if (endpoint->transport == TRANSPORT_DC) {
         address.key.dc_key = htobe64(DC_ACCESS_KEY);
         address.stat_rate_sl = to->route.sl;
-        address.dqp_dct |= htobe32((uint32_t)to->route.sl << 24); /* the level of the replies */
+        address.dqp_dct |=
+            htobe32((uint32_t)to->route.sl << 24); /* the service level for replies */
     } else {
         address.key.qkey.qkey = htobe32(UD_QKEY);
     }

@@ -48,7 +48,8 @@ enum {
     CAPABILITY_PAGE_BYTES = 4096
 };
 static const struct field QUERY_PAGE = {0x30, 15};
-static const struct field QUERY_CURRENT_VALUES = {0x3f, 1}; /* not the greatest possible */
+static const struct field QUERY_CURRENT_VALUES = {0x3f,
+                                                  1}; /* ask for current values, not maximums */
 
 static const struct field GENERAL_FIXED_BUFFER_SIZE = {0x108, 1};
 static const struct field GENERAL_LOG_MAX_RA_REQ_DC = {0x12a, 6};
@@ -66,7 +67,7 @@ static const struct field GENERAL_RELAXED_KEYS_ONLY = {0x3a9, 1};
 static const struct field GENERAL_DPA = {0x688, 1};
 static const struct field GENERAL_WAIT_ON_DATA = {0x68b, 1};
 
-/* One function's keys can stand for another's, and be opened to it. */
+/* Whether a key can be an alias of another function's key, and can be exported to be aliased. */
 static const struct field GENERAL_2_KEY_ALIASES = {0xf7, 1};
 static const struct field GENERAL_2_KEYS_FOR_OTHER_FUNCTIONS = {0x13d, 1};
 

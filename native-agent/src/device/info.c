@@ -93,7 +93,10 @@ static enum answer takes_umr(const struct device *device)
     return YES;
 }
 
-/* UCX's first choice comes first. A shortage does not rule DEVX out, since UCX would still try. */
+/*
+ * The set-up paths that the transport has, in UCX's order of preference. DEVX is listed even if it
+ * is short of resources now, since UCX would still try it.
+ */
 static json_t *describe_paths(struct device *device, enum transport_id id, enum answer available)
 {
     if (available != YES) {

@@ -52,7 +52,7 @@ int port_query(struct port *port, struct ibv_context *context, uint8_t number);
 bool port_choose(struct port *port, struct ibv_context *context, const struct port_choices *choices,
                  struct outcome *outcome);
 
-/* The way from a chosen port to the port with this LID and GID. */
+/* The address attributes for sending from `port` to the port with this LID and GID. */
 struct ibv_ah_attr port_route(const struct port *port, uint16_t lid, union ibv_gid gid);
 
 /* False where the table has no entry at `index`. */

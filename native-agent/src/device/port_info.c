@@ -38,7 +38,10 @@ static json_t *describe_pkeys(const struct device *device, const struct port *po
     return pkeys;
 }
 
-/* That of the chosen GID, which on RoCE may be a VLAN or a bond, or else the port's own. */
+/*
+ * The port's network interface: that of the chosen GID, which on RoCE may be a VLAN or a bond, or
+ * else the port's own.
+ */
 static json_t *describe_interface(const struct device *device, const struct port *port)
 {
     char name[IF_NAMESIZE];

@@ -7,7 +7,7 @@
 
 enum {
     PROTOCOL_VERSION = 2,
-    CLIENT_LINE_BYTES = 7 << 20, /* a job's ucx.conf, with each byte as \u00XX */
+    CLIENT_LINE_BYTES = 7 << 20, /* fits a job's ucx.conf with every byte escaped */
     NO_DESCRIPTOR = -1,
 };
 
@@ -35,7 +35,7 @@ void channel_close(struct channel *channel);
 enum reception channel_receive(struct channel *channel, uint64_t deadline_ns, int watched,
                                json_t **message);
 
-/* Takes over the reference. False when the peer has gone, or has stopped reading. */
+/* Sends and releases `message`. Returns false if the peer has gone, or has stopped reading. */
 bool channel_send(int descriptor, json_t *message);
 
 json_t *message_error(const char *code, const char *text);

@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_SESSIONS = 32 /* beside those that hold offers */
+    MAX_SESSIONS = 32 /* not counting sessions that hold offers */
 };
 
 struct server {

@@ -106,7 +106,7 @@ static bool share_partition(const struct peer_address *ours, const struct peer_a
 json_t *peer_address_differences(const struct peer_address *ours, const struct peer_address *theirs)
 {
     if (ours->ethernet != theirs->ethernet) {
-        return json_pack("[s]", "linkLayer"); /* the rest then differs as a matter of course */
+        return json_pack("[s]", "linkLayer"); /* the other fields are then bound to differ */
     }
     return json_pack("[s* s* s* s*]", ours->gid_type != theirs->gid_type ? "gidType" : NULL,
                      share_subnet(ours, theirs) ? NULL : "subnet",

@@ -9,7 +9,7 @@
 
 enum {
     LARGE_BYTES = 8195, /* three packets at the largest MTU */
-    /* The sender has had its completion by then, so the message is at most in flight. */
+    /* The wait for a message. It is short because the sender has already had its completion. */
     ARRIVAL_MS = 1000,
 };
 
@@ -127,7 +127,10 @@ static bool expect_bytes(struct peer_traffic *traffic, size_t number, struct out
     return true;
 }
 
-/* A flush counts, since a packet that RC refuses also ends the queue pair that refused it. */
+/*
+ * Whether this error points to the other end or the fabric. A flush does, since a packet that RC
+ * refuses also breaks the queue pair that refused it.
+ */
 static bool tells_of_the_other_end(uint8_t syndrome)
 {
     switch (syndrome) {

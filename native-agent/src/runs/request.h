@@ -83,7 +83,7 @@ extern const char *const COVERAGE_NAMES[];
 extern const char *const OBJECTIVE_NAMES[];
 extern const char *const ATOMIC_OPERATION_NAMES[];
 
-/* A request that was good must be released. */
+/* Parses and checks a request. If it returns true, the caller must release `request`. */
 bool request_parse(struct request *request, const json_t *message, struct request_error *error);
 void request_release(struct request *request);
 

@@ -22,7 +22,7 @@ enum operation {
     MASKED_AND,
 };
 
-/* For messages to people. */
+/* The operations' names, as error messages give them. */
 extern const char *const OPERATION_WORDS[];
 
 struct message {
@@ -63,7 +63,7 @@ struct traffic {
     struct outcome outcome;
     uint64_t sequence;
     struct tally tally;
-    /* Of the last batch, from its first post: to its last post, and to its last completion. */
+    /* The last batch's times, from its first post to its last post and to its last completion. */
     uint64_t post_ns;
     uint64_t total_ns;
 };
@@ -85,7 +85,7 @@ uint32_t traffic_longest(const struct traffic *traffic, enum operation operation
 bool traffic_exchange(struct traffic *traffic, const struct message *messages, size_t count,
                       size_t signal_interval);
 
-/* The same for one message, in the caller's own memory. */
+/* As traffic_exchange, for one message in the caller's own memory. */
 bool traffic_exchange_at(struct traffic *traffic, struct message message, struct place place);
 
 /* Adds what `traffic` has sent to `sum`. */

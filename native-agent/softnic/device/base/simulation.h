@@ -1,4 +1,4 @@
-/* What every part of the device shares: the simulation, the locks, the clock and chance. */
+/* What every part of the device shares: the simulation, the locks, the clock and random numbers. */
 #ifndef SOFTNIC_SIMULATION_H
 #define SOFTNIC_SIMULATION_H
 
@@ -56,7 +56,7 @@ void softnic_unlock(void);
 void softnic_lock_state(void);
 void softnic_unlock_state(void);
 
-/* After a fork, when the threads that were waiting are gone. */
+/* Resets the locks in a forked child, which lacks the threads that were waiting for them. */
 void softnic_unlock_in_child(void);
 
 /* Whether another thread is waiting in softnic_lock. */

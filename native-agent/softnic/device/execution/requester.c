@@ -10,7 +10,7 @@ enum {
     TOO_LONG = MLX5_CQE_SYNDROME_LOCAL_LENGTH_ERR
 };
 
-/* A WQE taken apart. Each step of that returns a syndrome, or 0. */
+/* A WQE as it is being parsed. Each parsing step returns a syndrome, or 0. */
 struct request {
     struct packet packet;
     struct wqe_reader reader; /* ends up at the segments that receive a result */
@@ -142,7 +142,10 @@ static uint8_t measure_result(const struct wqe *wqe, struct request *request)
     return 0;
 }
 
-/* Verbs cannot give a DC initiator an atomic mode, and whether a card then minds is not known. */
+/*
+ * Verbs cannot give a DC initiator an atomic mode, and it is not known whether a card then refuses
+ * masked atomics.
+ */
 static bool may_request(const struct qp *qp, const struct packet *packet)
 {
     bool masked =

@@ -58,7 +58,7 @@ enum operation wqe_operation(const struct wqe_header *header);
 bool wqe_is_signalled(const struct wqe *wqe);
 struct wqe_reader wqe_read(const struct wqe *wqe);
 
-/* Each takes the next thing. They fail if the WQE is too short to hold it. */
+/* Each reads the WQE's next segment, and fails if the WQE is too short to hold it. */
 const void *wqe_take(struct wqe_reader *reader, size_t bytes);
 bool wqe_take_destination(struct wqe_reader *reader, enum transport transport,
                           struct destination *destination);

@@ -186,7 +186,7 @@ static int query_event_queue(const struct call *call)
     return 0;
 }
 
-/* A kernel that is too old for doorbell pages on demand is too old for this. */
+/* A kernel that cannot allocate doorbell pages on demand is also too old for event channels. */
 static int create_event_channel(const struct call *call)
 {
     if (!has(FEATURE_DEVX_EVENTS) || call->context->static_pages[0] != NULL) {
@@ -226,7 +226,7 @@ static int subscribe(const struct call *call)
     return error;
 }
 
-/* Only a card in switchdev mode has anything to say. */
+/* This query has an answer only on a card in switchdev mode. */
 static int query_port(const struct call *call)
 {
     enum {

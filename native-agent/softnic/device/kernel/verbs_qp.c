@@ -68,7 +68,10 @@ static bool find_rings(const struct command *command, struct qp_parts *parts)
     return true;
 }
 
-/* The kernel's rule: results go into the CQE only if each has one, or the program insists. */
+/*
+ * The kernel's rule: results are scattered to the CQE only if every WQE is signalled, or the
+ * program asks for it anyway.
+ */
 static void choose_scattering(struct qp *qp, uint32_t flags)
 {
     if ((flags & MLX5_QP_FLAG_SCATTER_CQE) == 0 || qp->transport == TRANSPORT_UD) {

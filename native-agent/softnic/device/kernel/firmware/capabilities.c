@@ -114,7 +114,10 @@ void query_hca_cap(struct mailbox *mailbox)
     uint32_t number = get(mailbox->in, CAPABILITY_PAGE);
     if (number == PAGE_GENERAL) {
         put_general_page(page, mailbox->context->device);
-        /* Key numbers are a process's own, so each process that can export them is a function. */
+        /*
+         * Key numbers are private to a process, so each process that can export keys appears as a
+         * PCI function of its own.
+         */
         if (has(FEATURE_EXPORTED_KEYS)) {
             put(page, CAP_VHCA_ID, context_station(mailbox->context));
         }

@@ -99,7 +99,7 @@ public final class Applier {
         });
     }
 
-    /** Sees that the database is still in its place, and that room is set aside for a forced rollback. */
+    /** Checks that the database file is still there, and that disk space is set aside for a forced rollback. */
     public void checkDatabaseAndReserve() {
         locks.withWriteLock(() -> {
             simulationGuard.check(platform.lastRead().orElse(null), revisions.current());
@@ -108,7 +108,10 @@ public final class Applier {
         });
     }
 
-    /** Beyond validation and the probes, what would refuse an apply of the settings in force. Readers take turns to ask. */
+    /**
+     * What would refuse an apply of the settings in force, other than validation and the probes. It is synchronized
+     * because any reader can cause it to run.
+     */
     public synchronized List<Finding> obstacles(Resolver resolver) {
         try {
             simulationGuard.check(resolver.node(), revisions.current());
@@ -141,7 +144,10 @@ public final class Applier {
         return result;
     }
 
-    /** {@code seen} is the count of forced rollbacks when the request came. */
+    /**
+     * Carries out one apply. {@code seen} is the count of forced rollbacks when the request arrived, so that a later
+     * one can be noticed.
+     */
     private ApplyResult attempt(ApplyRequest request, long seen) {
         ApplyRequest.Options options = request.options();
         if (options.dryRun() == null && !options.force()) {
@@ -169,7 +175,7 @@ public final class Applier {
             if (!options.force()) {
                 locks.refuseIfForcedSince(seen);
             }
-            // A link may have been put in the path during the probes.
+            // Check again: someone may have put a symbolic link in the published file's path while the probes ran.
             simulationGuard.check(candidate.node(), candidate.current());
             return snapshots.changing(
                     () -> {
@@ -181,7 +187,10 @@ public final class Applier {
         });
     }
 
-    /** For settings that are live already: mends the files, and probes if the proof asked for is not yet there. */
+    /**
+     * Applies settings that are already in force: repairs the files, and probes unless the proof that was asked for
+     * already exists.
+     */
     private Proof reaffirm(Candidate live, boolean forced) {
         boolean repaired = locks.withWriteLock(() -> snapshots.changing(() -> ledger.republish(forced), Evidence.NONE));
         Verifier.Verified verified = proveAgain(live);

@@ -32,7 +32,7 @@ final class ApplyLocks {
         return writeLock.run(work);
     }
 
-    /** How many there have been, whether or not they changed anything. */
+    /** The number of forced rollbacks so far, whether or not they changed anything. */
     long forcedRollbacks() {
         return forcedRollbacks.get();
     }

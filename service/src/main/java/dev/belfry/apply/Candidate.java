@@ -27,7 +27,10 @@ record Candidate(
         @Nullable Resolver resolver,
         @Nullable Effective effective,
         List<Finding> findings) {
-    /** Where the history has lost the published revision, even its own newest settings are a change. */
+    /**
+     * Whether applying these settings makes a new revision. If the history has lost the published revision, even the
+     * history's own latest settings do.
+     */
     boolean changed() {
         return !settings.equals(current.settings()) || revision > current.revision() + 1;
     }

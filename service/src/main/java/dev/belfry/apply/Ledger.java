@@ -17,9 +17,10 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
 /**
- * Keeps the published files and the history in step: the intent is recorded, the files are renamed into place, and the
- * revision is committed. Whenever that is cut short, the database wins. Files that name a revision beyond all that the
- * database knows were acknowledged and then lost from it, so there the files win.
+ * Keeps the published files and the history in step. An apply records its intent, renames the files into place, and
+ * commits the revision. If that is cut short, the files are rewritten from the database. The exception is files that
+ * name a later revision than the database knows: that revision was acknowledged and the database has lost it, so the
+ * files are kept.
  */
 @Component
 public final class Ledger {
@@ -47,7 +48,10 @@ public final class Ledger {
         this.observer = observer;
     }
 
-    /** Refuses a change to part of the settings, which would start from the history's and so bring older ones back. */
+    /**
+     * Refuses a partial change while the published revision is lost. It would be merged into the history's older
+     * settings, and bring them back.
+     */
     void refuseIfLost() {
         if (unrecorded.lost().isPresent()) {
             throw new Refusal(Refusal.Kind.REFUSED, unrecorded.findings());
@@ -57,7 +61,8 @@ public final class Ledger {
     void publish(Revision next, Draft draft) {
         database.check();
         if (revisions.intent().isPresent()) {
-            // An earlier apply could not be undone. Without its intent, its files would pass for a lost revision.
+            // An earlier apply failed and could not be undone. Undo it before its intent is replaced, or its files
+            // would be taken for a revision that the history has lost.
             republish(next.forced());
         }
         boolean recorded =
@@ -131,7 +136,7 @@ public final class Ledger {
             Draft draft = files.redraft(current.settings(), current.revision());
             changed = (urgent || intent != null) ? draft.writeUrgently() : draft.write();
         } else {
-            // With no history, a block that is there already is not ours to remove, unless we were just writing it.
+            // With no history, remove a block only if an unfinished apply of ours wrote it.
             changed = intent != null && files.withdraw();
         }
         if (intent != null) {
@@ -155,7 +160,8 @@ public final class Ledger {
 
     /** Writes a deleted database again, and refills the reserve. While all is well, it costs a few calls of stat. */
     void checkDatabaseAndReserve() {
-        // A database that has been written again has no journal, which is part of the reserve.
+        // A database that has just been restored from its open file has no journal yet. The journal is part of the
+        // reserve, so refill that too.
         if (!database.check().isEmpty() || !reserved) {
             reserveRoom();
         }

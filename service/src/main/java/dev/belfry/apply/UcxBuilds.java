@@ -32,10 +32,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** Puts a candidate to the installed UCX, and to each of the site's other builds. */
+/** Tests candidate settings with the installed UCX, and with each of the site's other builds. */
 @Component
 class UcxBuilds {
-    /** The first three are the installed UCX's. The jobs and the findings are those of every build. */
+    /**
+     * What the builds made of the settings. The first three fields are about the installed UCX alone; the jobs and
+     * findings cover every build.
+     */
     record Answers(
             UcxEndpoint endpoint,
             List<UcxTrafficResult> traffic,
@@ -54,7 +57,10 @@ class UcxBuilds {
         this.resolvers = resolvers;
     }
 
-    /** Comes before anything is staged, or such a key would be a way into the service by its own ucx_info. */
+    /**
+     * Refuses keys that load code, run a command or write to a path. Call it before anything is staged, or the
+     * service's own ucx_info would act on them.
+     */
     void refuseUnsafe(Settings settings) {
         Refusal.onError(settings.ucx().keySet().stream()
                 .filter(name -> UcxEntries.isUnsafe(name) && !installed.allowsUnsafe(name))
@@ -128,7 +134,8 @@ class UcxBuilds {
             Optional<JobEvidence> tried = job.apply(build);
             ReadBack readBack = Parallel.await(reading);
             List<Finding> fromJob = tried.map(JobEvidence::findings).orElse(List.of());
-            // A value that UCX rejects is named with its line by the job's findings, where there are any.
+            // If the job found errors, they name the line of a rejected value, so the read-back need not report it
+            // again.
             boolean blamed = Finding.anyError(fromJob);
             return new Answers(
                     tried.map(JobEvidence::endpoint).orElse(UcxEndpoint.skipped(Verifier.NO_PROBE)),

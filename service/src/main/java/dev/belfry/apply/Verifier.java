@@ -115,7 +115,8 @@ class Verifier {
                     candidate.settings(),
                     plan.isEmpty() && !node.devices().isEmpty());
             List<Finding> findings = new ArrayList<>(candidate.findings());
-            // A faulty card can hang a job too. But where a port lacks what a line asks for, the job names the line.
+            // A failed probe is reported without waiting for the job, since a faulty card can hang that too. The
+            // exception is a port that lacks what a line asks for: there the job's finding names the line.
             if (fromProbes.stream()
                     .anyMatch(finding -> finding.severity() == Severity.ERROR && !finding.is(Code.UNKNOWN_DEVICE))) {
                 findings.addAll(fromProbes);
@@ -150,7 +151,10 @@ class Verifier {
         }
     }
 
-    /** The probes speak for the modes. Nothing but a job speaks for another key, or clears a UCX of a suspected defect. */
+    /**
+     * Refuses settings that need a trial job and got none. Probes prove only the modes: any other key, or a UCX that
+     * may have a known defect, needs the job.
+     */
     private static void refuseWhatNoJobTried(Candidate candidate, UcxBuilds.Answers answers) {
         if (candidate.suspectsDefect() && !answers.jobs().stream().allMatch(JobEvidence::passed)) {
             Refusal.onError(candidate.findings().stream()
@@ -162,7 +166,8 @@ class Verifier {
                 .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
-        // A job that never leaves the node passes, and proves nothing of those that do.
+        // If the settings keep jobs from reaching other nodes, the trial job still passes on one node, so its pass does
+        // not count.
         Refusal.onError(candidate.findings().stream()
                 .filter(finding -> finding.is(Code.UCX_CANNOT_START)
                         && "UCX_TLS".equals(finding.where().key())

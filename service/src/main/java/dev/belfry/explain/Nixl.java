@@ -15,7 +15,7 @@ import java.util.TreeMap;
 final class Nixl {
     static final String LIBRARY = "libnixl";
 
-    /** It leaves a key alone only if that very name is in the environment. */
+    /** The keys that NIXL sets. It leaves one alone only if exactly that name is in the environment. */
     private static final Map<String, String> SETS = new TreeMap<>(Map.of(
             "UCX_RNDV_THRESH", "inf",
             "UCX_MAX_RMA_RAILS", "2",

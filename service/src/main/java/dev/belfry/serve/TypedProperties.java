@@ -18,8 +18,8 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.stereotype.Component;
 
 /**
- * Sees to the values of {@code belfry.*} that Spring would take without complaint, but not as they were meant. Each is
- * given its meaning or, where that is in doubt, stops the start with the property's name.
+ * Catches values of {@code belfry.*} that Spring would accept and misread. Each is converted to what was meant or,
+ * where that is in doubt, stops the start with the property's name.
  */
 @Component
 class TypedProperties implements ConfigurationPropertiesBindHandlerAdvisor {

@@ -119,7 +119,7 @@ final class DesiredFile {
 
     private synchronized void look() {
         Reading now = read();
-        // Half of a settings file is often valid, so contents count only once they have held still.
+        // A half-written settings file is often valid, so contents count only when two reads in a row agree.
         boolean still = now.equals(seen);
         seen = now;
         if (still && !now.equals(tried)) {
@@ -176,7 +176,7 @@ final class DesiredFile {
                 && settings.equals(revisions.current().settings());
     }
 
-    /** The published settings are then in no revision, and the file replaces them. */
+    /** Whether the history has lost the published revision. If so, the desired file replaces those settings. */
     private boolean historyIsLost() {
         return published.revision() > revisions.current().revision();
     }

@@ -59,10 +59,13 @@ public final class Canary {
     private final TrialJobs jobs;
     private volatile boolean inhibited;
 
-    /** The widest round that has been asked for and has not begun. */
+    /** The largest scope of round that has been asked for and has not begun. */
     private Due.@Nullable Scope wanted;
 
-    /** When the last turn fell due. A turn that is cut short goes on with what is older than this. */
+    /**
+     * When the last periodic round fell due, on the boot's clock. If that round is interrupted, it resumes with the
+     * evidence that is older than this.
+     */
     private volatile long turnUptimeMs;
 
     private boolean started;
@@ -100,7 +103,10 @@ public final class Canary {
         return inhibited;
     }
 
-    /** Before the first verdict is written, so that nobody takes that for the result of the first round. */
+    /**
+     * Marks a round as due before the first verdict is written, so that nobody takes that verdict for the first round's
+     * result.
+     */
     @PostConstruct
     void announceFirstRound() {
         dueMark.set(true);

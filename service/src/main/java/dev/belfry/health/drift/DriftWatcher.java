@@ -106,7 +106,7 @@ final class DriftWatcher {
         }
     }
 
-    /** Gives the reasons why the drift stays, if it does. */
+    /** Repairs the files, and returns the reasons if the drift remains. */
     private List<Finding> repair(Drift drift) {
         if (!drift.repairable()) {
             return List.of();

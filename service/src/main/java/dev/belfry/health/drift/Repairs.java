@@ -6,7 +6,7 @@ import dev.belfry.health.verdict.DriftProperties;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Rations repairs, so that Belfry and another writer never take turns for ever. */
+/** Limits how often drift is repaired, so that Belfry and another writer do not overwrite each other for ever. */
 final class Repairs {
     private final DriftProperties properties;
     private int made;
@@ -26,7 +26,7 @@ final class Repairs {
         return true;
     }
 
-    /** Whether waiting will bring another. */
+    /** Whether another repair will be allowed later. */
     synchronized boolean pending() {
         return properties.repair() && made < properties.repairsMax();
     }

@@ -35,7 +35,10 @@ class PortMetrics extends Metrics implements AutoCloseable {
     private final FailingFiles failing;
     private final Duration interval;
     private final Map<String, Reading> readings = new ConcurrentHashMap<>();
-    /** A sweep takes a reader out while it reads, so later sweeps skip a device on which it is stuck. */
+    /**
+     * Each device's reader. A sweep removes the reader while it uses it, so later sweeps skip a device whose read has
+     * hung.
+     */
     private final Map<String, AtomicReference<@Nullable DeviceReader>> idle = new ConcurrentHashMap<>();
 
     /** Grows by one thread for each device that hangs. */
@@ -85,7 +88,8 @@ class PortMetrics extends Metrics implements AutoCloseable {
                     .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
         }
-        // A device that is only slow has the values of the sweep before. One that has missed two has hung.
+        // A slow device keeps its values from the previous sweep. One that has missed two sweeps has hung, and gives no
+        // values.
         List<Reading> current = readings.values().stream()
                 .filter(reading -> reading.sweep() >= sweeps - 1)
                 .toList();

@@ -128,7 +128,8 @@ public final class Verdicts {
     @Order(0)
     synchronized void judge(Snapshot snapshot) {
         if (snapshot.reading() == null) {
-            // The file of an earlier run stays: its failure stands, and its pass has no lease.
+            // The verdict file of the service's last run is left as it is. A failure in it still counts, and a pass
+            // does not, since its lease has run out.
             standing.report(StandingFindings.DRIFT, Drift.of(snapshot).findings());
             return;
         }

@@ -70,7 +70,9 @@ public final class UnknownNames {
                         .atKey(name));
     }
 
-    /** A name that lacks IB_ or NET_, has one word too many, has a slip of the fingers, or leaves words out. */
+    /**
+     * The real name that was probably meant, if the typed one lacks IB_ or NET_, has one word too many, or is misspelt.
+     */
     private static Optional<String> nearName(String typed, KeyTable table) {
         if (typed.length() > NAME_CHARS_MAX) {
             return Optional.empty();

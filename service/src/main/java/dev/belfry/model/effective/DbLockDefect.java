@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /**
  * UCX's DEVX path never initialises the lock that db_lock takes, so the first post can spin for ever. Whether it does
- * depends on what the heap held, so traffic that passes does not clear a release that is known to have the defect.
+ * depends on what the heap held, so a release that is known to have the defect is unsafe even if test traffic passes.
  */
 public final class DbLockDefect {
     private static final List<Transport> ON_DEVX = List.of(Transport.RC_MLX5, Transport.DC_MLX5, Transport.GGA_MLX5);
@@ -49,7 +49,10 @@ public final class DbLockDefect {
                 .toList();
     }
 
-    /** Few cards have GGA, so with no node it counts only where a line names it. */
+    /**
+     * Whether the transport could be set up by DEVX. With no node to look at, gga_mlx5 counts only if a line names it,
+     * since few cards have it.
+     */
     private static boolean canTakeDevx(Transport transport, UcxConfig config, List<Device> devices) {
         if (devices.isEmpty() && transport == Transport.GGA_MLX5) {
             return config.deciding(transport, Key.MMIO_MODE)

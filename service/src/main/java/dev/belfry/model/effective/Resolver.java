@@ -41,12 +41,12 @@ public final class Resolver {
     private final ThreadMode threads;
     private final Predicate<String> readElsewhere;
 
-    /** The settings alone, as if no file said anything else. */
+    /** Resolves the settings alone, as if there were no other files. */
     public Resolver(Settings settings, Node node, ThreadMode threads) {
         this(settings, NodeFiles.NONE, node, threads);
     }
 
-    /** The settings, once published among the node's other files. */
+    /** Resolves the settings as they would be once published among the node's other files. */
     public Resolver(Settings settings, NodeFiles files, Node node, ThreadMode threads) {
         this(settings, files.publishing(settings, node.ucx()), node, threads, name -> false);
     }
@@ -64,12 +64,12 @@ public final class Resolver {
         this.readElsewhere = readElsewhere;
     }
 
-    /** One job's files and environment. */
+    /** Resolves one job's own files and environment. */
     public static Resolver ofJob(UcxConfig config, Node node, ThreadMode threads) {
         return new Resolver(null, config, node, threads, name -> false);
     }
 
-    /** On a node where another build of UCX reads these names, so that it is no mistake if this one does not. */
+    /** A copy that does not report these names as unsupported, because another build of UCX on the node reads them. */
     public Resolver besideBuildsReading(Predicate<String> names) {
         return new Resolver(settings, config, node, threads, names);
     }
@@ -292,7 +292,10 @@ public final class Resolver {
         return mixed ? null : honours;
     }
 
-    /** A site's line that UCX does not read reaches no job, so it must not decide what the node is judged by. */
+    /**
+     * Whether the value comes from a site's line that this UCX ignores. Such a line reaches no job, so the node must
+     * not be probed by it.
+     */
     private boolean inIgnoredLine(Transport transport, Key key) {
         return !config.dialect().reads(key)
                 && config.deciding(transport, key)

@@ -25,14 +25,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The findings that a configuration earns on a node. Each names the one setting or line that causes it. */
+/** Finds what is wrong with a configuration on a node. Each finding names the one setting or line that causes it. */
 final class Validation {
     private final Resolver resolver;
     private final UcxConfig config;
     private final boolean job;
     private final List<Finding> findings = new ArrayList<>();
 
-    /** For a {@code job}, every line is its own. Otherwise a line that Belfry did not write stops no apply by itself. */
+    /**
+     * When one {@code job} is being judged, a mistake in any line counts in full. Otherwise a mistake in a line that
+     * Belfry did not write does not by itself stop an apply.
+     */
     Validation(Resolver resolver, boolean job) {
         this.resolver = resolver;
         this.config = resolver.config();
@@ -108,7 +111,7 @@ final class Validation {
         if (decided.contains(Transport.RC_GDA)) {
             checkGda(variable, line, value);
         }
-        // What Belfry publishes must be sound even where it decides nothing, since an override can go away.
+        // A value that Belfry publishes is checked even while it is overridden, since the override can go away.
         boolean inPlay =
                 line.origin() == Assignment.Origin.SETTINGS || decided.stream().anyMatch(Transport.PROBED::contains);
         if (!inPlay || variable.readers().equals(List.of(Transport.RC_GDA))) {
@@ -168,7 +171,8 @@ final class Validation {
         if (mode == MmioMode.BF_POST) {
             String message =
                     line.label() + ": bf_post does not flush, so threads that take turns can corrupt messages.";
-            // One job's owner knows its threads. Settings for a whole node reach jobs that nobody has vouched for.
+            // The owner of one job knows whether it has threads, so that gets a warning. Settings for a whole node
+            // reach every job, so they get an error.
             Severity level = job ? severity : Severity.ERROR;
             add(line, new Finding(Code.THREAD_UNSAFE, level, message, "Use bf_post_mt" + orSingle, line.where()));
             return;

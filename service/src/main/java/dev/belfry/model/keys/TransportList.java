@@ -130,7 +130,7 @@ public record TransportList(List<String> items, boolean excludes, int minor) {
                         item.endsWith(AUX) && covers(item.substring(0, item.length() - AUX.length()), transport));
     }
 
-    /** In 1.12, dc brings no UD. */
+    /** Whether an item also enables this transport for connecting. In 1.12, dc does not enable UD. */
     private boolean bringsToConnect(String transport) {
         return items.stream()
                 .filter(item -> minor > 12 || !item.startsWith("dc"))

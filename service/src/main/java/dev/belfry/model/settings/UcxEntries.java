@@ -18,7 +18,10 @@ public final class UcxEntries {
 
     private static final Pattern NAME = Pattern.compile("UCX_[A-Z0-9_]{1,76}");
 
-    /** No key needs these. They are a shell's habits, or start a comment in ucx.conf. */
+    /**
+     * Characters that no UCX value needs. They are shell syntax, which UCX does not interpret, or they start a comment
+     * in ucx.conf.
+     */
     private static final Pattern NOT_IN_A_VALUE = Pattern.compile("[^ -~]|[\"'`$\\\\]| [;#]|^ | $");
 
     /**

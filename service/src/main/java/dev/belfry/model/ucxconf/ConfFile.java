@@ -41,7 +41,8 @@ public final class ConfFile {
         String section = "";
         boolean skipping = false;
         for (ConfLine line : lines) {
-            // UCX sees a header only through the keys under it, so a repeated or empty section ends no skipping.
+            // UCX notices a new section only at a key whose section has a different name. So an empty section, or a
+            // repeat of the same header, does not end the skipping.
             if (!line.assigns() || (skipping && line.section().equals(section))) {
                 continue;
             }

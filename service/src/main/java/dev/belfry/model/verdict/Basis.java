@@ -27,7 +27,7 @@ public final class Basis {
         put("libmlx5", node.libmlx5() == null ? null : node.libmlx5().version());
     }
 
-    /** What a probe on the rail depends on. Another card is no part of it. */
+    /** What a probe on the rail depends on. A change to another card does not affect it. */
     public static Basis ofProbe(Node node, Rail rail) {
         return new Basis(node).addRail(node, rail);
     }
@@ -44,7 +44,7 @@ public final class Basis {
         return basis;
     }
 
-    /** The part of both that is worth telling an operator about when it changes. */
+    /** The node-wide facts of {@link #ofProbe} and {@link #ofJob}, whose changes are reported to the operator. */
     static Basis ofNode(Node node) {
         Basis basis = new Basis(node);
         basis.put(
@@ -55,7 +55,7 @@ public final class Basis {
         return basis;
     }
 
-    /** What evidence keeps of its basis. */
+    /** A hash of the facts, which is all that evidence stores of them. */
     public String digest() {
         return UUID.nameUUIDFromBytes(Json.MAPPER.writeValueAsString(facts).getBytes(UTF_8))
                 .toString();

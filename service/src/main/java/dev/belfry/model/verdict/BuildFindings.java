@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class BuildFindings {
     private BuildFindings() {}
 
-    /** {@code known}, then each of {@code found} that says more, with the build's name. */
+    /** {@code known}, then each finding of {@code found} that is new, with the build's name. */
     public static List<Finding> join(List<Finding> known, UcxInstallation build, List<Finding> found) {
         Stream<Finding> more = found.stream()
                 .filter(finding -> known.stream().noneMatch(other -> covers(other, finding)))

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param probes with the one that was probed longest ago first, so that rounds which are cut short still reach them all
  */
 public record Due(List<Combination> probes, List<Build> jobs) {
-    /** Each takes in those before it. */
+    /** How much to try. Each scope includes those declared before it. */
     public enum Scope {
         /** What has not been tried on the node and the files as they are, or has been put in doubt since. */
         UNTRIED,
@@ -46,7 +46,8 @@ public record Due(List<Combination> probes, List<Build> jobs) {
         Tally doorbells = Tally.of(now);
         Map<Combination, ProbeEvidence> used =
                 doorbells.used().stream().collect(Collectors.toMap(ProbeEvidence::combination, probe -> probe));
-        // These say nothing of the settings in force, but the card may have broken since it passed under those.
+        // Faults in modes that are not in force. They do not fail the verdict, but they suggest that the card has
+        // broken since it passed in the modes that are.
         List<ProbeEvidence> otherFaults = now.evidence().probes().values().stream()
                 .filter(probe -> probe.fault() && !doorbells.ways().contains(probe.combination()))
                 .toList();

@@ -43,8 +43,8 @@ public record Evidence(Map<Combination, ProbeEvidence> probes, Map<String, JobEv
         Evidence all = now.evidence().with(added, List.of());
         Set<Combination> inForce =
                 now.reading() == null ? Set.of() : Tally.of(now).ways();
-        // A rail that fails in the modes in force may have broken since it passed in others, or since a job ran on it.
-        // Those passes must not speak for it after a rollback.
+        // A rail that fails in the modes in force may have broken since it passed in other modes, or since a job ran on
+        // it. Drop those passes, so that they cannot count after a rollback.
         for (ProbeEvidence fault : added) {
             if (fault.fault() && inForce.contains(fault.combination())) {
                 all = all.without(
@@ -71,8 +71,8 @@ public record Evidence(Map<Combination, ProbeEvidence> probes, Map<String, JobEv
     }
 
     /**
-     * What still counts in {@code now}. A rail that comes back may come back otherwise, so what passed on it before it
-     * went proves nothing.
+     * The evidence that still counts in {@code now}. A rail that went away may come back changed, so its earlier passes
+     * are dropped.
      */
     public static Evidence stillApplying(Snapshot now) {
         if (now.reading() == null) {

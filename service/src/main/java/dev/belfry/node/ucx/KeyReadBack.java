@@ -33,7 +33,7 @@ final class KeyReadBack {
         wanted = new UcxConfig(dialect, UcxConfig.assignments(settings.ucx(), Assignment.Origin.SETTINGS));
     }
 
-    /** A name that several keys inherit is as bad as the worst of those that it decides. */
+    /** Compares one entry. A name that several keys inherit gets the worst result among the keys that it sets. */
     ReadBack.Reading read(String name, String value) {
         if (Sandbox.OWN.containsKey(name)) {
             return unobserved("Belfry gives ucx_info a value of its own");

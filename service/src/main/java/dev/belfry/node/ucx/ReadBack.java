@@ -48,7 +48,10 @@ public record ReadBack(Map<Transport, Reading> transports, Map<String, Reading> 
         return new ReadBack(transports, keys, findings);
     }
 
-    /** ucx_info gave no answer. A value that some releases reject then goes live only if this one is known to take it. */
+    /**
+     * The read-back when ucx_info gave no answer. A value that some releases reject is then published only if this
+     * release is known to accept it.
+     */
     static ReadBack failed(Path program, String cause, Settings settings, UcxInstallation known) {
         String message = "Could not read the file back through " + program + ": " + cause + ".";
         String fix = "Set belfry.ucx.info to a working ucx_info, or to none.";
@@ -101,7 +104,10 @@ public record ReadBack(Map<Transport, Reading> transports, Map<String, Reading> 
         return new ReadBack(transports, keys, List.copyOf(findings));
     }
 
-    /** Someone else's key was as bad before this apply, so it does not stop it. */
+    /**
+     * The finding for a value that UCX rejected. If the key is not in Belfry's settings, it was just as bad before this
+     * apply, so it does not stop the apply.
+     */
     private static Finding rejection(MatchResult error, Settings settings) {
         String said = Text.printable(error.group());
         for (Map.Entry<String, String> entry : settings.ucx().entrySet()) {

@@ -85,7 +85,7 @@ public final class Resolvers {
 
     /**
      * The copy of {@code draft} to show UCX. A UCX that reads the published file by itself also reads the block that is
-     * about to go, so each name that goes with it is given the value that will then take its place.
+     * about to go, so each name that is being removed is set to the value that it will fall back to.
      */
     public byte[] staged(byte[] draft, UcxInstallation ucx, UcxConfig next) {
         if (ConfFiles.indexOf(ucx, place(ucx).conf()) < 0) {
@@ -95,7 +95,8 @@ public final class Resolvers {
         StringBuilder staged = new StringBuilder(new String(draft, ISO_8859_1));
         // A section of their own keeps the added lines clear of any filter at the end of the site's.
         staged.append("\n[Staged by Belfry]\n");
-        // The staged copy outranks UCX's own files, and must not beat those that the published file does not.
+        // The staged copy outranks all of UCX's own files. So the lines of files that outrank the published one are
+        // repeated here, to win as they will for jobs.
         List<String> later = files(ucx).after().stream().map(ConfFile::path).toList();
         next.assignments().stream()
                 .filter(line -> line.file() != null

@@ -49,7 +49,10 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
     private static final Map<String, String> ALL_AUTO =
             Variable.ALL.stream().collect(Collectors.toUnmodifiableMap(Variable::name, variable -> "auto"));
 
-    /** The ucx_info of the build that {@code belfry.ucx.info} names so, if it has one. */
+    /**
+     * The ucx_info of the build with this name, which is in the form that {@code belfry.ucx.info} takes. Empty if the
+     * build has none.
+     */
     static Optional<Path> find(String name) {
         if (name.isEmpty()) {
             return Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))

@@ -68,7 +68,7 @@ record Trial(
         }
         for (List<Assignment> suspects : widening(lines)) {
             if (passesWithout(suspects, first)) {
-                // A failure that does not repeat is still one, but it is no line's.
+                // If the job now passes with no line removed, no line is to blame, but the first failure still counts.
                 return passesWithout(List.of(), first)
                         ? blameTheNode(first)
                         : blame(first, Culprits.among(suspects, some -> passesWithout(some, first)));
@@ -77,7 +77,10 @@ record Trial(
         return blameTheNode(first);
     }
 
-    /** The likeliest lines first. The modes come last, since a node may work only because of them. */
+    /**
+     * Ever larger sets of suspect lines, the likeliest first. The modes come last, since a node may work only because
+     * of them.
+     */
     private List<List<Assignment>> widening(List<Assignment> lines) {
         List<Assignment> changed = lines.stream()
                 .filter(line -> !inForce.get(line.name()).map(Assignment::value).equals(Optional.of(line.value())))
@@ -120,7 +123,9 @@ record Trial(
                         .toList());
     }
 
-    /** Taking the line away has been seen to work. Whatever else is recommended is tried first. */
+    /**
+     * The fix for a line. Removing it is known to work. Any other advice is given only after a job has passed with it.
+     */
     private String fix(Assignment line) {
         String undo = line.origin() == Assignment.Origin.SETTINGS ? "Change or unset it" : "Mend or remove that line";
         // Without DEVX, UCX 1.22 has no way to make the strong fence that it picks by default.

@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
-/** Words what went wrong between two rails. Both nodes name the ends in the same order, and so in the same words. */
+/**
+ * Describes what went wrong between two rails. Both nodes name the ends in the same order, so their findings are
+ * identical.
+ */
 final class PairFindings {
     /** A rail, and the node that has it. */
     private record End(String node, OfferedRail rail) {

@@ -15,7 +15,10 @@ record RailPair(OfferedRail ours, OfferedRail theirs) {
     private static final Pattern IPV4 = Pattern.compile("::ffff:((\\d+\\.\\d+)\\.\\d+)\\.\\d+");
     private static final int IPV6_GROUPS = 8;
 
-    /** What two rails must share to be paired, from the most telling. A GID does not say how long its prefix is. */
+    /**
+     * The ways to tell that two rails are on one network, the most specific first. Several are needed because a GID
+     * does not say how long its prefix is.
+     */
     private static final List<Function<OfferedRail, Object>> NETWORKS = List.of(
             rail -> List.of(rail.linkLayer(), subnet(rail, 1)),
             rail -> List.of(rail.linkLayer(), subnet(rail, 2)),
@@ -59,7 +62,7 @@ record RailPair(OfferedRail ours, OfferedRail theirs) {
                 && Collections.disjoint(ours.carriers(), theirs.carriers());
     }
 
-    /** Removes rails of equal key from both lists, first with first. */
+    /** Pairs rails that have the same key, in their order, and removes them from both lists. */
     private static List<RailPair> take(
             List<OfferedRail> ours, List<OfferedRail> theirs, Function<OfferedRail, Object> key) {
         List<RailPair> pairs = new ArrayList<>();

@@ -57,7 +57,10 @@ public final class Prober {
         }
     }
 
-    /** Several cards side by side. One failure settles an apply, and each lost doorbell takes its full wait to show. */
+    /**
+     * Probes several cards side by side, and stops at the first failure. One failure is enough to refuse an apply, and
+     * each lost doorbell costs a full wait.
+     */
     public Probed untilFailure(Node node, List<ProbeRequest> plan) {
         try (Batch batch = new Batch(node)) {
             List<Callable<List<Probe>>> cards = new ArrayList<>();
@@ -72,7 +75,10 @@ public final class Prober {
         }
     }
 
-    /** Hands over a fault at once, and the rest at its end, so that the verdict is neither late nor flickers. */
+    /**
+     * Passes evidence to the snapshot: a fault at once, so that the verdict fails promptly, and the rest when the batch
+     * ends, so that the verdict does not change with each probe.
+     */
     private final class Batch implements AutoCloseable {
         private final Node node;
         private final List<ProbeEvidence> evidence = new ArrayList<>();

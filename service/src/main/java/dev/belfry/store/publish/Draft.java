@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** New contents for the published files, which nothing has written yet. */
 public final class Draft {
     /**
-     * One place's share.
+     * The new files of one place.
      *
      * @param original the ucx.conf that {@code conf} was made from
      * @param env null to leave ucx.env out
@@ -94,7 +94,10 @@ public final class Draft {
         staged.add(new Staged(place, place.stage(place.env(), env, urgent)));
     }
 
-    /** Someone may have put their own lines in Belfry's ucx.env. Only an emergency on a full disk goes on without them. */
+    /**
+     * Keeps a copy of ucx.env, in case someone has added lines to it. Only a forced rollback on a full disk goes on
+     * without the copy.
+     */
     private static void keepCopyOfEnv(Place place, boolean urgent) throws IOException {
         Path copy = place.env().resolveSibling("ucx.env.replaced");
         try {

@@ -55,7 +55,7 @@ public final class Places {
                 .toList();
     }
 
-    /** Those, and any waiting place in which an apply that was cut off has left a block. */
+    /** The places of {@link #usedBy}, and any waiting place in which an interrupted apply has left a block. */
     static List<Place> writtenBy(Path state) {
         Stream<Place> waiting = recorded(state)
                 .lines()
@@ -108,7 +108,7 @@ public final class Places {
         return all.stream().filter(Predicate.not(inUse::contains)).toList();
     }
 
-    /** Puts to use each waiting place that has got a block. */
+    /** Marks as in use each waiting place that now has a block. */
     synchronized void adoptWritten() {
         inUse = all.stream()
                 .filter(place -> inUse.contains(place) || place.hasBlock())

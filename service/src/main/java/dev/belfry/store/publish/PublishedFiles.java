@@ -105,7 +105,7 @@ public final class PublishedFiles {
         places.all().forEach(Place::checkWritable);
     }
 
-    /** The successors of the present files in every place, under the revision number that they have. */
+    /** New contents for the files in every place, still under their present revision number. */
     public Draft draft(Settings settings) {
         return draft(places.all(), settings);
     }

@@ -68,7 +68,8 @@ public final class DatabaseWatch {
                     file.path() + " has been deleted, and cannot be written again: " + Text.cause(e) + ".",
                     "Save the history with belfry backup before the service stops, or make its directory writable."));
         }
-        // The warning outlasts one more revision, because the apply that makes it may be what noticed the deletion.
+        // The warning stays for one more revision. The next apply may be what noticed the deletion, and it must not
+        // clear its own warning.
         return writtenAgainAt < 0 || current > writtenAgainAt + 1
                 ? List.of()
                 : List.of(Finding.warning(

@@ -20,7 +20,7 @@ final class Reserve {
         this.file = file;
     }
 
-    /** Writes nothing if it is whole. */
+    /** Refills the reserve. It writes nothing if the reserve is already full. */
     void fill() {
         jdbc.sql("""
                         INSERT INTO reserve

@@ -115,7 +115,7 @@ public final class Revisions {
                 insert.run();
             }
         } catch (DataAccessException e) {
-            // If only the last sync failed, the row is there.
+            // The insert can fail at its last sync and still leave the row in the file.
             dropIntent();
             throw e;
         }

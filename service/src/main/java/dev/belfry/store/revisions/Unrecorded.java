@@ -22,7 +22,8 @@ public final class Unrecorded {
 
     /** The published revision, if the history has lost it. */
     public OptionalLong lost() {
-        // In the order opposite to a commit's, so that a caller with no lock does not take an apply for a loss.
+        // Read the files, then the intent, then the history. An apply that commits meanwhile is then seen in one of the
+        // last two, so a caller with no lock does not mistake it for a lost revision.
         long published = files.revision();
         long inFlight = revisions
                 .intent()

@@ -66,7 +66,8 @@ public final class DatabaseFile extends DelegatingDataSource implements AutoClos
             return;
         }
         try (Connection connection = pool.getConnection()) {
-            // SQLite reads nothing while it finds a journal with no database beside it. Between commits that is empty.
+            // SQLite refuses to read while a journal exists with no database beside it. Between commits the journal
+            // holds nothing, so it can be deleted.
             Files.deleteIfExists(journal());
             try (WholeFile copy = WholeFile.stage(path, new byte[0], WholeFile.PRIVATE)) {
                 copy(connection, copy.staged());

@@ -29,7 +29,7 @@ import org.springframework.util.FileSystemUtils;
 /** The state directory, held under a lock for as long as the service runs. */
 @Component
 public final class StateDirectory implements AutoCloseable {
-    /** What the service acts on when it finds it in the directory. */
+    /** The entries whose contents the service trusts, and which others therefore must not be able to write. */
     private static final List<String> TRUSTED_ENTRIES = List.of(
             StateLocations.DATABASE_FILE,
             StateLocations.DATABASE_FILE + "-journal",
