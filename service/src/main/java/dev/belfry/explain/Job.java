@@ -85,7 +85,7 @@ public record Job(
                         resolver(config, node, threads).findings().stream()
                                 .filter(finding -> !finding.is(Code.UCX_DEFECT))
                                 .map(Job::withNoAssumedDevice),
-                        // An assumed device has every transport, so the defect is judged for the real ones or for none.
+                        // The assumed device has every transport, GGA too, so the defect is judged without it.
                         DbLockDefect.find(config, node.devices()).stream(),
                         Lint.values(config, node.devices()).stream())
                 .flatMap(findings -> findings)

@@ -116,7 +116,7 @@ public final class Jobs {
         return files;
     }
 
-    /** The kernel gives paths from our root where it can, as it does for a job under chroot. */
+    /** A path as the job sees it. For a job under chroot, /proc gives paths that start at our root and not at the job's. */
     private static Path inside(Path proc, Path path) throws IOException {
         Path root = Files.readSymbolicLink(proc.resolve("root"));
         return path.startsWith(root) ? Path.of("/").resolve(root.relativize(path)) : path;

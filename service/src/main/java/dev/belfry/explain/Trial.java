@@ -50,7 +50,7 @@ public record Trial(Map<String, String> variables, List<Finding> findings) {
         return new Trial(variables, findings.stream().distinct().toList());
     }
 
-    /** Once for each setting, and not for each of the variables that it becomes. */
+    /** Finds the db_lock defect once for each setting, and not for each of the variables that the setting becomes. */
     private static List<Finding> defects(Settings settings, Job job, Node node) {
         List<Assignment> lines = new ArrayList<>(job.config().assignments());
         lines.removeIf(line ->

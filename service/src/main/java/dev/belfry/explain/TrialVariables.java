@@ -35,7 +35,7 @@ final class TrialVariables {
     private final Node node;
     private final KeyTable table;
 
-    /** The settings' other keys alone, and the same over what the job has. */
+    /** The settings' ucx map by itself, and that map laid over the job's own files and environment. */
     private final UcxConfig asked;
 
     private final UcxConfig job;
@@ -79,7 +79,7 @@ final class TrialVariables {
 
     /** Where a more specific name in the job's files would win, that name is set too. */
     private void addKey(String name, String value) {
-        // Where UCX or one of its modules is not at hand, nothing is known against the name.
+        // If UCX or the name's module is not installed here, the name is kept, since the job's nodes may read it.
         if (table.readers(name).isEmpty() && (node.ucx().version() == null || !table.knowsModuleOf(name))) {
             variables.put(name, value);
         }

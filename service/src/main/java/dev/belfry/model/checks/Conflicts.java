@@ -125,7 +125,7 @@ public final class Conflicts {
                                         Code.CONFLICTING_KEYS,
                                         "%s needs the protocols that %s turns off, so UCX does not start."
                                                 .formatted(describe(fence), describe(oldProtocols)),
-                                        "Remove one of them."),
+                                        "Remove UCX_PROTO_ENABLE."),
                                 fence,
                                 oldProtocols)));
     }

@@ -124,7 +124,7 @@ public final class KeyCheck {
         return line.name().endsWith("_PKEY") ? ports.pkey(reading.readAs(), used) : List.of();
     }
 
-    /** A bad value fails the whole table that holds its key. */
+    /** What a rejected value does to jobs. UCX gives up on the whole component that the key belongs to. */
     private static String effect(String name) {
         if (name.matches("UCX_(?:RC|DC|UD|GGA)_.*")) {
             return "UCX fails to open the transports that read it";

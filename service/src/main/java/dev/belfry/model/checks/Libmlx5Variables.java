@@ -83,15 +83,15 @@ public final class Libmlx5Variables {
             return Optional.empty();
         }
         boolean sure = setAside >= IN_A_LARGE_PAGE && lines.size() == 2;
-        String message = "%s must be above %s, and they are %d and %d here%s, so %s%s."
+        String message = "%s (%d) must be above %s (%d), or %s.%s%s"
                 .formatted(
                         TOTAL,
-                        LOW_LATENCY,
                         registers,
+                        LOW_LATENCY,
                         setAside,
-                        lines.size() == 2 ? "" : " unless something else sets the other",
                         NO_CARD,
-                        setAside < IN_A_LARGE_PAGE ? " on a node with 4 KiB pages" : "");
+                        lines.size() == 2 ? "" : " One of the two is the default, unless something else sets it.",
+                        setAside < IN_A_LARGE_PAGE ? " A node with 64 KiB pages has 32 anyway." : "");
         Finding finding = Finding.warning(Code.CONFLICTING_KEYS, message, "Raise " + TOTAL + ", or remove both.");
         return Optional.of(Conflicts.place(sure ? finding.as(Severity.ERROR) : finding, lines.stream()));
     }

@@ -33,60 +33,55 @@ final class NameLists {
     /**
      * @param keys a pattern for the keys' names
      * @param items a pattern for the items that UCX knows
-     * @param offered the items that a fix names
+     * @param example a value under which jobs run, for the fix
      * @param effect what happens if UCX knows less of the list than it needs
      * @param stopsEveryJob false where that depends on the program or on the release
      */
     private record NameList(
-            String keys, String items, List<String> offered, Needs needs, String effect, boolean stopsEveryJob) {}
+            String keys, String items, String example, Needs needs, String effect, boolean stopsEveryJob) {}
 
     private static final List<NameList> LISTS = List.of(
             new NameList(
                     "UCX_SOCKADDR_TLS_PRIORITY",
                     "rdmacm|tcp|\\*",
-                    List.of("rdmacm", "tcp"),
+                    "rdmacm,tcp",
                     Needs.ONE_ITEM,
-                    "a program that listens or connects by IP address cannot",
+                    "no program can listen or connect by IP address",
                     false),
             new NameList(
                     "UCX_ALLOC_PRIO",
                     "thp|heap|mmap|huge|(?i:md:).*",
-                    List.of("md:sysv", "md:posix", "md:*", "huge", "thp", "mmap", "heap"),
+                    "md:sysv,md:posix,huge,thp,md:*,mmap,heap",
                     Needs.EVERY_ITEM,
                     "UCX does not start",
                     true),
-            new NameList(
-                    "UCX_RNDV_FRAG_(?:SIZE|ALLOC_COUNT)",
-                    "(?i)(?:" + String.join("|", MEMORY_TYPES) + "):(?:\\d+[kmgt]?b?|inf|auto)",
-                    List.of("a memory type with a number, such as host:512K", "cuda:128"),
-                    Needs.EVERY_ITEM,
-                    "UCX does not start",
-                    true),
+            byMemoryType("UCX_RNDV_FRAG_SIZE", "host:512K,cuda:4M"),
+            byMemoryType("UCX_RNDV_FRAG_ALLOC_COUNT", "host:128,cuda:128"),
             new NameList(
                     "UCX_TCP_AF_PRIO",
                     "(?i)inet6?",
-                    List.of("inet", "inet6"),
+                    "inet,inet6",
                     Needs.EVERY_ITEM,
                     "UCX logs an error and drops tcp",
                     false),
             new NameList(
                     "UCX_\\w+_SRQ_TOPO",
                     "(?i)list|cyclic|cyclic_emulated",
-                    List.of("cyclic", "cyclic_emulated", "list"),
+                    "cyclic,cyclic_emulated,list",
                     Needs.ONE_ITEM,
                     "UCX fails to open the transports that read it",
                     true),
             new NameList(
                     "UCX_TOPO_PRIO",
                     "sysfs|default",
-                    List.of("sysfs", "default"),
+                    "sysfs,default",
                     Needs.ONE_ITEM,
                     "UCX has no topology, and recent releases crash",
                     false),
             new NameList(
                     "UCX_IB_REG_METHODS",
                     "(?i)rcache|odp|direct",
-                    List.of("rcache", "direct"),
+                    "rcache,direct",
                     Needs.ONE_ITEM,
                     "UCX drops the cards, so jobs run on tcp or not at all",
                     true));
@@ -95,6 +90,11 @@ final class NameLists {
     private static final String RETIRED = "sockcm";
 
     private NameLists() {}
+
+    private static NameList byMemoryType(String key, String example) {
+        String item = "(?i)(?:" + String.join("|", MEMORY_TYPES) + "):(?:\\d+[kmgt]?b?|inf|auto)";
+        return new NameList(key, item, example, Needs.EVERY_ITEM, "UCX does not start", true);
+    }
 
     static Optional<Finding> check(Assignment line, Reading reading) {
         return LISTS.stream()
@@ -116,12 +116,13 @@ final class NameLists {
             return Optional.empty();
         }
         String message = line.label()
-                + culprit.map(item -> " names " + Text.quote(item) + ", which UCX does not have, so ")
+                + culprit.map(item -> " names " + Text.quote(item) + ", which means nothing to UCX, so ")
                         .orElse(" is empty, so ")
                 + (fails ? list.effect() : "UCX passes over it") + ".";
-        String fix = culprit.flatMap(item -> UnknownNames.near(item, list.offered()))
+        String fix = culprit.flatMap(
+                        item -> UnknownNames.near(item, List.of(list.example().split(","))))
                 .map(near -> "Did you mean " + near + "?")
-                .orElse("Use " + String.join(" or ", list.offered()) + ".");
+                .orElse("Remove it, or write a list such as " + list.example() + ".");
         Severity severity =
                 !fails ? Severity.WARNING : list.stopsEveryJob() ? Severity.ERROR : KeyCheck.strictness(line);
         return Optional.of(Finding.warning(Code.BAD_VALUE, message, fix).as(severity));

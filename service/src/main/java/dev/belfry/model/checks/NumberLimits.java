@@ -78,7 +78,7 @@ final class NumberLimits {
                             line.name(),
                             Text.quote(line.value()),
                             number(readAs).intValue() & BYTE_MAX);
-            return Optional.of(Finding.warning(Code.MISREAD_VALUE, message, "Write a number up to 255.")
+            return Optional.of(Finding.warning(Code.MISREAD_VALUE, message, "Remove it, or write a smaller number.")
                     .as(KeyCheck.strictness(line)));
         }
         return CLAMPS.stream()

@@ -77,7 +77,7 @@ final class TransportChecks {
                 .toList();
     }
 
-    /** Every transport has a segment size, so a build's own transport shows among its keys. */
+    /** Whether a vendor's build adds this transport. Every transport has a SEG_SIZE key, so the table shows it. */
     private static boolean isVendors(String name, KeyTable table) {
         String key = "UCX_" + name.toUpperCase(Locale.ROOT) + "_SEG_SIZE";
         return name.matches("[a-z0-9_]+")

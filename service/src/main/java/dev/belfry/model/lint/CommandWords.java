@@ -18,7 +18,7 @@ final class CommandWords {
     private static final Set<String> EXPORTS = Set.of("export", "setenv");
     private static final Set<String> DECLARES = Set.of("declare", "typeset", "local", "readonly");
 
-    /** These take the name and the value as two words. */
+    /** The commands and options that take a name and a value as two words. */
     private static final Set<String> TWO_WORDS = Set.of("setenv", "--setenv", "-genv", "--genv", "-env", "-gx");
 
     /** The word after one of these is a single assignment, even if it has blanks. */
@@ -52,7 +52,7 @@ final class CommandWords {
     private final List<String> exported = new ArrayList<>();
     private boolean apptainer;
 
-    /** Whether the words since an MPI launcher's name have all been its own. */
+    /** Whether the current word is an MPI launcher's, and not that of a container runtime which the launcher starts. */
     private boolean mpiexec;
 
     /** {@code words} is not empty. */
@@ -87,7 +87,7 @@ final class CommandWords {
         return exported;
     }
 
-    /** Whether it takes its names out of the environment. */
+    /** Whether the command removes the variables that it names from the environment. */
     boolean unsets() {
         return program.equals("unset")
                 || program.equals("unsetenv")

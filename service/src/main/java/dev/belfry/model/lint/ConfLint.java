@@ -223,13 +223,13 @@ final class ConfLint {
         notes.add(Finding.warning(code, message, fix), at(line));
     }
 
-    /** A line that UCX misreads. */
+    /** Reports a line that UCX misreads: as an error if the result stops jobs, and otherwise as a warning. */
     private void report(ConfLine line, String message, String fix) {
         notes.add(new Finding(
                 Code.MALFORMED_LINE, chokes(line) ? Severity.ERROR : Severity.WARNING, message, fix, at(line)));
     }
 
-    /** Whether it gives a key a value that stops jobs. */
+    /** Whether the line, as UCX reads it, gives a key a value that stops jobs. */
     private boolean chokes(ConfLine line) {
         Assignment result = Assignment.inFile(line.name(), line.value(), file.path(), line.number());
         return judgesValues && line.assigns() && Finding.anyError(judge.value(result, false));

@@ -24,7 +24,7 @@ final class DockerfileVariables {
     private static final Pattern QUOTES = Pattern.compile(QUOTED);
     private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\S)++");
 
-    /** Fills the place of a join, so that what follows keeps its offset. */
+    /** Replaces each character of a line continuation, so that the text after it keeps its offset. */
     private static final String GAP = "\0";
 
     private DockerfileVariables() {}

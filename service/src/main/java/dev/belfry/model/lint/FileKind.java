@@ -70,12 +70,12 @@ public enum FileKind implements LowerCaseEnum {
         this.description = description;
     }
 
-    /** As in "read as a shell script". */
+    /** The kind in words, to complete a sentence such as "read as ...". */
     public String description() {
         return description;
     }
 
-    /** By its name, or failing that by what only one kind of file has. */
+    /** Tells a file's kind by its first line or its name, or else by a line that only one kind of file has. */
     public static FileKind of(String path, byte[] bytes) {
         String name = path.substring(path.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
         String text = TypedText.decodeLoosely(bytes);

@@ -162,8 +162,7 @@ final class Importer {
         return isMode(name)
                 || (!Names.aboutModes(name)
                         && !name.equals(Names.CONFIG_DIR)
-                        && (judge.knows(name)
-                                || (KeyCheck.isForUcx(name) && !dialect.keys().knowsModuleOf(name))));
+                        && (judge.knows(name) || (!dialect.keys().knowsModuleOf(name) && KeyCheck.isForUcx(name))));
     }
 
     private String whyNotThisName(Mention mention) {

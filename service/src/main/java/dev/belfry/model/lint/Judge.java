@@ -35,6 +35,10 @@ final class Judge {
     private final KeyCheck onTheNode;
     private final Map<String, List<Finding>> defects = new HashMap<>();
     private final Set<String> absentModules = new HashSet<>();
+
+    /** For each name that is no key, whether it is meant for UCX. */
+    private final Map<String, Boolean> otherNames = new HashMap<>();
+
     private int unknownNames;
 
     /** {@code all} is what the input sets, and {@code devices} is empty where there is no node to judge against. */
@@ -46,7 +50,7 @@ final class Judge {
         this.onTheNode = devices.isEmpty() ? anywhere : new KeyCheck(dialect, devices, all.netDevices());
     }
 
-    /** Whether UCX looks the name up, or would with the modes that Belfry knows. */
+    /** Whether the name is one of this UCX's keys, or a mode's name, which counts even if this UCX is too old for it. */
     boolean knows(String name) {
         return Variable.named(name).isPresent()
                 || name.equals(Names.CONFIG_DIR)
@@ -56,7 +60,13 @@ final class Judge {
     /** Whether a variable in a job's environment is meant for UCX, and is not one such as UCX_HOME or ucx_flags. */
     boolean concerns(String name) {
         String visible = name.replaceAll("[^!-~]|[\"']", "");
-        return KeyCheck.isForUcx(name) || Names.aboutModes(name) || knows(visible.toUpperCase(Locale.ROOT));
+        if (knows(visible.toUpperCase(Locale.ROOT)) || Names.aboutModes(name)) {
+            return true;
+        }
+        if (otherNames.size() < UNKNOWN_NAMES_MAX) {
+            otherNames.computeIfAbsent(name, KeyCheck::isForUcx);
+        }
+        return otherNames.getOrDefault(name, false);
     }
 
     /** Why UCX never looks the name up. A name that may be the file's own variable is reported only if it is near a key. */
@@ -90,7 +100,7 @@ final class Judge {
         return dialect.keys().knowsModuleOf(name) || absentModules.add(KeyTable.module(name));
     }
 
-    /** A line that may be meant for other nodes is not {@code forThisNode}, and so may name their devices. */
+    /** What is wrong with a value. Device names are checked against the node's only if {@code forThisNode}. */
     List<Finding> value(Assignment line, boolean forThisNode) {
         if (!knows(line.name())) {
             return Libmlx5Variables.check(line).stream().toList();
@@ -98,7 +108,7 @@ final class Judge {
         return (forThisNode ? onTheNode : anywhere).check(line);
     }
 
-    /** The same for a line in a file, with the defect that it would meet among the file's other lines. */
+    /** As {@link #value}, and also UCX's db_lock defect, unless the file's other lines keep jobs off DEVX. */
     List<Finding> valueAndDefect(Assignment line, boolean forThisNode) {
         List<Finding> findings = value(line, forThisNode);
         if (!findings.isEmpty()

@@ -54,7 +54,7 @@ public final class Lint {
                         .toList();
     }
 
-    /** What is wrong with the values that count, but for the modes, which the resolver judges. */
+    /** What is wrong with the values that UCX ends up with. The modes are left to the resolver. */
     public static List<Finding> values(UcxConfig config, List<Device> devices) {
         Judge judge = new Judge(config, devices);
         Notes notes = new Notes();

@@ -33,9 +33,9 @@ record Mention(Assignment assignment, @Nullable Doubt doubt, boolean partial, Ow
     enum Owner {
         /** It is in a job's environment. */
         JOB,
-        /** It is a shell variable, which a script may only copy from. */
+        /** It is a shell variable that is never exported, so the script may name it as it likes. */
         SCRIPT,
-        /** The text is not followed far enough to tell. */
+        /** Lint cannot tell whether it is a job's variable or the file's own. */
         EITHER
     }
 

@@ -48,7 +48,7 @@ final class Mentions {
         add(name, value, line, doubt, Owner.JOB);
     }
 
-    /** Another program's variable may carry UCX's, as OMPI_MCA_mca_base_env_list does. */
+    /** If the name is another program's, such as OMPI_MCA_mca_base_env_list, its value is searched for UCX's variables. */
     void add(String name, String value, int line, @Nullable Doubt doubt, Owner owner) {
         if (!Names.isVariable(name)) {
             addCommand(value.replace('\n', ';'), line);
@@ -63,12 +63,12 @@ final class Mentions {
         }
     }
 
-    /** For a format in which $ stands for another variable. */
+    /** Adds a value from a format that expands $NAME, so that a value with a $ is a computed one. */
     void addExpanding(String name, String value, int line) {
         add(name, value, line, value.contains("$") ? Doubt.COMPUTED : null);
     }
 
-    /** The assignments in a command that the file only carries, and that starts on {@code line}. */
+    /** Adds the assignments in a command that is embedded in the file, and that starts on {@code line}. */
     void addCommand(String command, int line) {
         addCommand(command, line, Owner.JOB);
     }

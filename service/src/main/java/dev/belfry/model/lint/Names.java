@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Names that look like one of UCX's, and do nothing. */
+/** Tells which names concern lint, and why UCX ignores one that only looks like its own. */
 final class Names {
     /** UCX reads this one from the environment alone. */
     static final String CONFIG_DIR = "UCX_CONFIG_DIR";

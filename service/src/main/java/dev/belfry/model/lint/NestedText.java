@@ -20,6 +20,7 @@ final class NestedText {
             Pattern.compile("(?:setenv|-genv|(?<!-)-env)\\h++" + NAME + "\\h++" + VALUE);
     private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)(?!" + ShellWords.DIRECTIVE + ")#");
     private static final Pattern COMMAND = Pattern.compile("[^;&|]++");
+    private static final Pattern QUOTE = Pattern.compile("[\"']");
     private static final Pattern BLANK = Pattern.compile("\\s");
     private static final Pattern PLACEHOLDER = Pattern.compile("[$%{<(]|\\.\\.\\.|\\.$|^$");
 
@@ -72,8 +73,8 @@ final class NestedText {
     }
 
     private static void find(String command, IntUnaryOperator lineAt, List<Setting> found) {
-        Matcher assigns = ONLY_ASSIGNS.matcher(command);
-        boolean onlyAssigns = assigns.matches();
+        // A name after a quote may be inside a value, as in OPTIONS="-x UCX_TLS=rc", and so is not the command's own.
+        int ownUntil = ONLY_ASSIGNS.matcher(command).matches() ? QUOTE.split(command, 2)[0].length() : 0;
         int indent = command.length() - command.stripLeading().length();
         for (Pattern form : List.of(ASSIGNMENT, TWO_WORDS)) {
             form.matcher(command).results().forEach(match -> {
@@ -81,7 +82,7 @@ final class NestedText {
                 String value = match.group(2);
                 Token token = new Token(value, line, isPlaceholder(value));
                 boolean maybeOwn = (match.start() == indent && token.computed())
-                        || (onlyAssigns && !isInsideQuotes(command, match.start()))
+                        || match.start() < ownUntil
                         || BUILD_ARGUMENT
                                 .matcher(command)
                                 .region(Math.max(0, match.start() - 20), match.start())
@@ -96,10 +97,5 @@ final class NestedText {
                         maybeOwn));
             });
         }
-    }
-
-    /** As the name is in {@code OPTIONS="-x UCX_TLS=rc"}. */
-    private static boolean isInsideQuotes(String command, int offset) {
-        return command.lastIndexOf('"', offset) >= 0 || command.lastIndexOf('\'', offset) >= 0;
     }
 }

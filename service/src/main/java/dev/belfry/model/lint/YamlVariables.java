@@ -34,7 +34,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads a Kubernetes env list, a Compose list or map, any other key that is a UCX name, and the commands in strings. */
 final class YamlVariables {
-    /** The library's time grows with the square of a word's length. */
+    /** A file with a longer line is not parsed, because SnakeYAML's time grows with the square of a word's length. */
     private static final int LINE_CHARS_MAX = 1 << 16;
 
     private static final Predicate<String> ENVIRONMENT =
@@ -61,7 +61,7 @@ final class YamlVariables {
     private final Mentions mentions;
     private final Notes notes;
 
-    /** So that what an alias repeats is read once. */
+    /** The nodes that have been read, so that an alias does not have one read again. */
     private final Set<Node> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private final Deque<Place> left = new ArrayDeque<>();
@@ -74,7 +74,7 @@ final class YamlVariables {
         this.notes = notes;
     }
 
-    /** Text that is no YAML, as a Helm template is not, is searched as plain text. */
+    /** Text that does not parse as YAML, such as a Helm template, is searched as plain text. */
     static List<Mention> find(String file, String text, Notes notes) {
         int line = 1;
         if (text.lines().allMatch(each -> each.length() <= LINE_CHARS_MAX)) {
@@ -85,7 +85,7 @@ final class YamlVariables {
             } catch (MarkedYAMLException e) {
                 line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
             } catch (YAMLException | IllegalArgumentException pastALimitOrBadEscape) {
-                // The library names no line for these.
+                // SnakeYAML gives no line for these errors.
             }
         }
         Finding unread = Finding.info(
@@ -152,7 +152,7 @@ final class YamlVariables {
                 && (ENVIRONMENT.test(key) || Names.asJobSees(name).matches("(?:UCX|MLX5)_.*"));
     }
 
-    /** One of a container's env list. */
+    /** Reads one entry of a container's env list. */
     private void entry(String name, MappingNode entry, Optional<Node> given) {
         Node value = given.orElse(null);
         if (value == null || value.getTag().equals(Tag.NULL)) {

@@ -46,12 +46,16 @@ class RealUcxRulesTest {
             MLX5_CQE_SIZE=32                               | error bad_value          | ibv_create_cq                | MLX5_CQE_SIZE=128
             MLX5_QP_SIGNATURE=0                            | error bad_value          | invalid parameters           | MLX5_SHUT_UP_BF=0
             """)
-    void ucx122FailsUnderEachMistakeAndNotUnderItsFix(String mistake, String expected, String words, String mended) {
+    void ucx122ObjectsToEachMistakeAndAJobRunsUnderItsFix(
+            String mistake, String expected, String words, String mended) {
         assertThat(findings(mistake)).containsExactly(expected);
         assertThat(endpoint(mistake)).contains(words);
 
         assertThat(findings(mended)).isEmpty();
-        assertThat(endpoint(mended)).contains("rc_mlx5/mlx5_0:1").doesNotContain("ERROR", "WARN");
+        Path ucx = Tools.tool("ucx-1.22", "ucx_info");
+        assertThat(run(mended, Tools.STAGE.resolve("libexec/belfry-try"), "--ucx", ucx, "--json"))
+                .containsPattern("^\\{\\s*\"outcome\":\\s*\"passed\"")
+                .contains("rc_mlx5");
     }
 
     @ParameterizedTest
