@@ -52,6 +52,8 @@ target_link_libraries(agent PUBLIC mlx5 ibverbs jansson pthread ${CMAKE_DL_LIBS}
 
 add_executable(belfry-agent src/main.c)
 target_link_libraries(belfry-agent PRIVATE agent)
+# In a job's image, which may have no Jansson, belfry-copy-agent puts one there.
+set_target_properties(belfry-agent PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS belfry-agent DESTINATION bin)
 
 add_subdirectory(try)

@@ -165,19 +165,25 @@ tests:
               summary: "No controller answers, so no policy is rolled out."
               runbook: docs/runbook.md#belfrycontrollerabsent
 
-  - name: a failing node of an earlier release has a cause too, and a newer one's is not listed twice
+  - name: a node that is dead, unproved or without a rail counts against coverage, and one with no card does not
     interval: 1m
     input_series:
-      - {series: 'belfry_verdict{instance="old", outcome="failed"}', values: 1x5}
-      - {series: 'belfry_settings_info{instance="old", simulated="false"}', values: 1x5}
-      - {series: 'belfry_findings{instance="old", source="probe", severity="error", code="doorbell_lost"}', values: 3x5}
-      - {series: 'belfry_verdict{instance="new", outcome="failed"}', values: 1x5}
-      - {series: 'belfry_settings_info{instance="new", simulated="false"}', values: 1x5}
-      - {series: 'belfry_findings{instance="new", source="probe", severity="error", code="device_lost"}', values: 1x5}
-      - {series: 'belfry_verdict_fault{instance="new", device="mlx5_1", code="device_lost"}', values: 1x5}
+      - {series: 'belfry_verdict{instance="good", outcome="passed"}', values: 1x9}
+      - {series: 'belfry_verdict{instance="dead", outcome="passed"}', values: 1x2 stale}
+      - {series: 'belfry_revision{instance="dead"}', values: 1x2 stale}
+      - {series: 'belfry_revision{instance="no-verdict"}', values: 0x9}
+      - {series: 'belfry_verdict{instance="unproved", outcome="inconclusive"}', values: 1x9}
+      - {series: 'belfry_verdict{instance="ports-down", outcome="failed"}', values: 1x9}
+      - {series: 'belfry_verdict{instance="unprobed", outcome="skipped"}', values: 1x9}
+      - {series: 'belfry_device_info{instance="unprobed", device="mlx5_0"}', values: 1x9}
+      - {series: 'belfry_verdict{instance="login", outcome="skipped"}', values: 1x9}
     promql_expr_test:
-      - expr: sum by (instance, device, code) (belfry:node_fault)
-        eval_time: 2m
+      - expr: sum by (instance) (belfry:node_proved)
+        eval_time: 8m
         exp_samples:
-          - {labels: '{instance="old", code="doorbell_lost"}', value: 1}
-          - {labels: '{instance="new", device="mlx5_1", code="device_lost"}', value: 1}
+          - {labels: '{instance="good"}', value: 1}
+          - {labels: '{instance="dead"}', value: 0}
+          - {labels: '{instance="no-verdict"}', value: 0}
+          - {labels: '{instance="unproved"}', value: 0}
+          - {labels: '{instance="ports-down"}', value: 0}
+          - {labels: '{instance="unprobed"}', value: 0}

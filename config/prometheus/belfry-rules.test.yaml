@@ -120,21 +120,21 @@ tests:
               summary: "The settings on bad no longer suit it: blueflame_unavailable."
               runbook: docs/runbook.md#belfrynodechanged
 
-  - name: settings with no proof, and not a node with no RDMA and no settings
+  - name: a node with no proof, though it has no settings, and not a node with no card
     interval: 1m
     input_series:
       - {series: 'belfry_verdict{instance="bad", outcome="inconclusive"}', values: 1x70}
-      - {series: 'belfry_revision{instance="bad"}', values: 3x70}
+      - {series: 'belfry_revision{instance="bad"}', values: 0x70}
       - {series: 'belfry_verdict{instance="login", outcome="skipped"}', values: 1x70}
       - {series: 'belfry_revision{instance="login"}', values: 0x70}
     alert_rule_test:
       - {alertname: BelfryUnproven, eval_time: 59m, exp_alerts: []}
       - alertname: BelfryUnproven
-        eval_time: 60m
+        eval_time: 62m
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad, outcome: inconclusive}
             exp_annotations:
-              summary: "The settings on bad cannot be proved: its probes are inconclusive."
+              summary: "Nothing proves that a job will run on bad: its verdict is inconclusive."
               runbook: docs/runbook.md#belfryunproven
 
   - name: a canary that has stopped, and not one that is inhibited or off

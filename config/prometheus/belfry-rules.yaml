@@ -20,16 +20,10 @@ groups:
           max by (job, instance) (belfry_verdict{outcome="failed"})
           or (belfry:node_failing and belfry:node_silent)
 
-      # A node of an earlier release has no belfry_verdict_fault, and its findings give at least the cause.
       - record: belfry:node_fault
         expr: |
           group by (job, instance, device, transport, code, simulated) (
-            (
-              belfry_verdict_fault
-              or on (job, instance) (
-                belfry_findings{source="probe", severity="error"} and on (job, instance) belfry:node_failing == 1
-              )
-            )
+            belfry_verdict_fault
             * on (job, instance) group_left (simulated) group by (job, instance, simulated) (belfry_settings_info)
           )
           or (belfry:node_fault and on (job, instance) belfry:node_silent)
@@ -143,13 +137,13 @@ groups:
 
       - alert: BelfryUnproven
         expr: |
-          belfry_verdict{outcome=~"inconclusive|skipped"} == 1
-          and on (job, instance) belfry_revision > 0
+          belfry:node_verdict{outcome!~"failed|silent"}
+          and on (job, instance) belfry:node_proved == 0
         for: 1h
         labels:
           severity: warning
         annotations:
-          summary: "The settings on {{ $labels.instance }} cannot be proved: its probes are {{ $labels.outcome }}."
+          summary: "Nothing proves that a job will run on {{ $labels.instance }}: its verdict is {{ $labels.outcome }}."
           runbook: docs/runbook.md#belfryunproven
 
       - alert: BelfryVerdictStale
@@ -280,6 +274,15 @@ groups:
 
       - record: belfry:node_verdict:nodes
         expr: count by (outcome) (belfry:node_verdict)
+
+      # 1 for a node that has passed, and 0 for every other. Only a node that has no card to prove is left out.
+      - record: belfry:node_proved
+        expr: |
+          max by (job, instance) (belfry:node_verdict{outcome="passed"})
+          or 0 * max by (job, instance) (
+            belfry:node_verdict{outcome!="skipped"}
+            or (belfry:node_verdict and on (job, instance) belfry_device_info)
+          )
 
       - record: belfry:node_stale
         expr: max by (job, instance) (belfry_verdict_stale)

@@ -11,6 +11,10 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+# The image that your jobs run in, with its tag or digest. The agent then runs in it, so that the probes use its libmlx5
+# and the trial job its UCX. It needs glibc 2.28 or later. Empty for Belfry's own image, which has Debian's UCX 1.13.
+jobImage: ""
+
 # Runs the agent on the software NIC, for a cluster with no cards.
 simulate: false
 # connectx7, no-blueflame, bluefield3 or ls64. The image has no emulator, so ls64 needs arm64 nodes.
@@ -44,8 +48,9 @@ hostPaths:
 service:
   # Further properties, such as belfry.thread-mode: single.
   properties: {}
-  # A ucx_info of the UCX that your jobs use, if you have added it to the image.
-  ucxInfo: none
+  # The UCX of the trial job. agent is the one that the agent's container loads by itself. Or give the path, in that
+  # container, of a libucp, its prefix or its ucx_info. With none, no node ever passes.
+  ucxInfo: agent
   resources:
     requests: {cpu: 50m, memory: 320Mi}
     limits: {memory: 640Mi}
@@ -59,7 +64,8 @@ agent:
   runAsRoot: true
   resources:
     requests: {cpu: 10m, memory: 32Mi}
-    limits: {memory: 512Mi}
+    # The trial job registers about 400 MiB for each card.
+    limits: {memory: 4Gi}
 
 api:
   # Loopback serves kubectl exec and port-forward. 0.0.0.0 serves the pod's network too.
@@ -87,7 +93,7 @@ controller:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 640Mi}
 
-# Namespaces, which must exist, in which the controller keeps a ConfigMap of each policy's last completed settings.
+# Namespaces, which must exist, in which the controller keeps ConfigMaps of each policy's settings.
 publishTo: []
 
 # A failed verdict becomes a Node condition and a NoSchedule taint, until it ends.

@@ -57,4 +57,18 @@ spec:
             {{- include "belfry.javaMounts" . | nindent 12 }}
       volumes:
         {{- include "belfry.javaVolumes" . | nindent 8 }}
+{{- if gt (int .Values.controller.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "belfry.metadata" (list . "-controller") | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "belfry.selector" . | nindent 6 }}
+      app.kubernetes.io/component: controller
+{{- end }}
 {{- end }}

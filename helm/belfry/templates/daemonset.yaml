@@ -42,6 +42,17 @@ spec:
           volumeMounts:
             - {name: state, mountPath: /var/lib/belfry}
             - {name: publish, mountPath: /var/lib/belfry-ucx}
+        {{- if .Values.jobImage }}
+        - name: copy-agent
+          {{- include "belfry.image" . | nindent 10 }}
+          command: [/opt/belfry/libexec/belfry-copy-agent, /opt/belfry-agent]
+          {{- include "belfry.confined" "" | nindent 10 }}
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
+            limits: {memory: 64Mi}
+          volumeMounts:
+            - {name: agent, mountPath: /opt/belfry-agent}
+        {{- end }}
       containers:
         - name: service
           {{- include "belfry.image" . | nindent 10 }}
@@ -54,6 +65,7 @@ spec:
             - --management.server.address=$(POD_IP)
             - --belfry.agent.socket=/run/belfry/agent.sock
             - --belfry.publish.file=/var/lib/belfry-ucx/ucx.conf
+            - --belfry.publish.reaches-jobs=by-environment
             - --belfry.security.token-dir=/etc/belfry-tokens
             - {{ printf "--belfry.ucx.info=%s" .Values.service.ucxInfo | quote }}
             - --belfry.fleet.node-name=$(NODE_NAME)
@@ -98,15 +110,27 @@ spec:
             - {name: tls, mountPath: /etc/belfry-tls, readOnly: true}
             {{- end }}
         - name: agent
+          {{- $home := "/opt/belfry" }}
+          {{- with .Values.jobImage }}
+          {{- $home = "/opt/belfry-agent" }}
+          image: {{ quote . }}
+          {{- else }}
           {{- include "belfry.image" . | nindent 10 }}
+          {{- end }}
           {{- $resources := deepCopy (.Values.agent.resources | default dict) }}
           {{- if .Values.simulate }}
-          command: [belfry, simulate, --profile={{ .Values.simulateProfile }}, --, belfry-agent, serve]
+          command:
+            - {{ $home }}/libexec/belfry-simulate
+            - --profile={{ .Values.simulateProfile }}
+            - --loopback-only
+            - --
+            - {{ $home }}/bin/belfry-agent
+            - serve
           {{- else }}
           {{- range include "belfry.rdmaResources" . | fromJsonArray }}
           {{- $resources = merge $resources (dict "limits" (dict . 1)) }}
           {{- end }}
-          command: [belfry-agent, serve]
+          command: [{{ $home }}/bin/belfry-agent, serve]
           {{- end }}
           args: [--socket, /run/belfry/agent.sock, --socket-mode, "0660"]
           {{- include "belfry.confined" (ternary "IPC_LOCK" "" (and .Values.agent.runAsRoot (not .Values.simulate))) | nindent 10 }}
@@ -114,10 +138,20 @@ spec:
           volumeMounts:
             - {name: socket, mountPath: /run/belfry}
             - {name: agent-tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
+            {{- if .Values.jobImage }}
+            - {name: agent, mountPath: /opt/belfry-agent, readOnly: true}
+            {{- end }}
       volumes:
         {{- include "belfry.javaVolumes" . | nindent 8 }}
         - name: agent-tmp
           emptyDir: {sizeLimit: 64Mi}
+        - name: shm
+          emptyDir: {medium: Memory}
+        {{- if .Values.jobImage }}
+        - name: agent
+          emptyDir: {sizeLimit: 64Mi}
+        {{- end }}
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
         - name: state

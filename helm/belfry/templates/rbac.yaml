@@ -40,7 +40,7 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
   - {apiGroups: [belfry.dev], resources: [transportpolicies], verbs: [list, watch]}
-  - {apiGroups: [belfry.dev], resources: [nodetransports], verbs: [list, watch, create, patch]}
+  - {apiGroups: [belfry.dev], resources: [nodetransports], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [belfry.dev], resources: [transportpolicies/status, nodetransports/status], verbs: [patch]}
   {{- if include "belfry.taints" . }}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.http.web.Body;
+import dev.belfry.http.web.IfMatch;
 import dev.belfry.http.web.OneAtATime;
 import dev.belfry.http.web.Uploads;
 import dev.belfry.model.settings.Settings;
@@ -65,6 +66,7 @@ class ApplyController {
 
     @Operation(summary = "Apply whole settings, in YAML or JSON")
     @Body(value = Settings.class, yaml = true)
+    @IfMatch
     @PutMapping("/config")
     ResponseEntity<ApplyResult> put(@ParameterObject Query query, HttpServletRequest http) throws IOException {
         Settings settings = read(query, http).whole();
@@ -73,6 +75,7 @@ class ApplyController {
 
     @Operation(summary = "Apply a merge patch, in which null unsets")
     @Body(value = Settings.class, yaml = true)
+    @IfMatch
     @PatchMapping("/config")
     ResponseEntity<ApplyResult> patch(@ParameterObject Query query, HttpServletRequest http) throws IOException {
         SettingsPatch patch = read(query, http);
@@ -84,6 +87,7 @@ class ApplyController {
     }
 
     @Operation(summary = "Apply an earlier revision's settings; force skips the probe and any policy")
+    @IfMatch
     @PostMapping("/revisions/{n}/restore")
     ResponseEntity<ApplyResult> restore(
             @PathVariable long n,

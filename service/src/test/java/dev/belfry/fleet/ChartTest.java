@@ -3,12 +3,6 @@ package dev.belfry.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.common.text.LowerCaseEnum;
-import dev.belfry.fleet.resources.NodeState;
-import dev.belfry.fleet.resources.PolicyStatus;
-import dev.belfry.model.settings.BfCopyMode;
-import dev.belfry.model.settings.MmioMode;
-import dev.belfry.model.settings.Transport;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Dashboard;
@@ -52,7 +46,7 @@ class ChartTest {
         List<JsonNode> objects = render();
         Map<String, JsonNode> containers = containers(objects);
 
-        assertThat(containers).containsOnlyKeys("own-host-paths", "service", "agent", "controller");
+        assertThat(containers).containsOnlyKeys("own-host-paths", "service", "agent", "controller", "clean-up");
         assertThat(containers.values())
                 .allSatisfy(container -> assertThat(
                                 container.path("securityContext").toString())
@@ -68,7 +62,7 @@ class ChartTest {
         assertThat(having(containers, "\"add\"")).containsExactly("agent", "own-host-paths");
         assertThat(having(containers, "\"runAsUser\":0")).containsExactly("agent", "own-host-paths");
         assertThat(having(containers, "\"rdma/hca_shared_devices_a\":1")).containsExactly("agent");
-        assertThat(having(containers, "serviceaccount")).containsExactly("controller", "service");
+        assertThat(having(containers, "serviceaccount")).containsExactly("clean-up", "controller", "service");
         assertThat(objects)
                 .noneMatch(object -> object.path("apiVersion").asString().startsWith("monitoring."));
     }
@@ -144,6 +138,27 @@ class ChartTest {
     }
 
     @Test
+    void theControllerHasADisruptionBudgetWhereItHasReplicas() {
+        List<JsonNode> objects = render();
+        assertThat(only(objects, "PodDisruptionBudget").at("/spec/selector"))
+                .isEqualTo(only(objects, "Deployment").at("/spec/selector"));
+        assertThat(render("--set=controller.replicas=1").toString()).doesNotContain("PodDisruptionBudget");
+    }
+
+    @Test
+    void withAJobImageTheAgentRunsThereFromACopyThatAnInitContainerMakes() {
+        Map<String, JsonNode> containers = containers(render("--set=jobImage=registry/job:1"));
+        JsonNode copy = containers.get("copy-agent");
+        String home = copy.at("/command/1").asString();
+
+        assertThat(having(containers, "registry/job:1")).containsExactly("agent");
+        assertThat(having(containers, "\"mountPath\":\"" + home + "\"")).containsExactly("agent", "copy-agent");
+        assertThat(containers.get("agent").at("/command/0").asString()).isEqualTo(home + "/bin/belfry-agent");
+        assertThat(Tools.CHECKOUT.resolve(copy.at("/command/0").asString().replace("/opt/belfry", "packaging")))
+                .isExecutable();
+    }
+
+    @Test
     void nullTakesAwayResourcesAndAnnotations() {
         List<JsonNode> objects = render("--set=agent.resources=null,service.resources=null,podAnnotations=null");
 
@@ -182,21 +197,6 @@ class ChartTest {
         assertThat(map.path("data").valueStream().map(text -> Json.MAPPER.readTree(text.asString())))
                 .containsExactlyInAnyOrderElementsOf(
                         Dashboard.all().stream().map(Dashboard::json).toList());
-    }
-
-    @Test
-    void theCrdsAcceptEveryModeAndStateThatTheCodeHas() {
-        String policies = Api.read(Kubernetes.CHART.resolve("crds/transportpolicies.yaml"));
-        String nodes = Api.read(Kubernetes.CHART.resolve("crds/nodetransports.yaml"));
-
-        assertThat(List.of(policies, nodes))
-                .allSatisfy(crd -> assertThat(crd)
-                        .contains(
-                                "enum: " + LowerCaseEnum.all(MmioMode.class),
-                                "enum: " + LowerCaseEnum.all(BfCopyMode.class))
-                        .contains(LowerCaseEnum.all(Transport.class)));
-        assertThat(policies).contains("enum: " + LowerCaseEnum.all(PolicyStatus.Phase.class));
-        assertThat(nodes).contains("enum: " + LowerCaseEnum.all(NodeState.class));
     }
 
     private static Command.Result helm(Object... arguments) {

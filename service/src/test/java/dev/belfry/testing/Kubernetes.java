@@ -58,6 +58,7 @@ public final class Kubernetes implements AutoCloseable {
         etcd = Command.of(
                         tool("etcd"),
                         "--data-dir=etcd",
+                        "--unsafe-no-fsync",
                         "--listen-client-urls=" + etcdUrl,
                         "--advertise-client-urls=" + etcdUrl,
                         "--listen-peer-urls=" + peerUrl,
@@ -86,7 +87,10 @@ public final class Kubernetes implements AutoCloseable {
                         "--service-account-key-file=accounts.key",
                         "--service-account-signing-key-file=accounts.key",
                         "--audit-policy-file=audit.yaml",
-                        "--audit-log-path=audit.log")
+                        "--audit-log-path=audit.log",
+                        "--audit-log-maxsize=0")
+                // Collecting garbage is otherwise a large part of its work.
+                .env("GOGC", 300)
                 .in(directory)
                 .start(log);
         await().atMost(Duration.ofMinutes(3))

@@ -31,6 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Pod implements AutoCloseable {
     public static final String NAMESPACE = "belfry";
 
+    private static final String IMAGE_HOME = "/opt/belfry/";
     private static final AtomicInteger ADDRESSES = new AtomicInteger(1);
 
     private final Kubernetes cluster;
@@ -79,6 +80,7 @@ public final class Pod implements AutoCloseable {
                                     spec.path("serviceAccountName").asString(),
                                     "--namespace",
                                     NAMESPACE,
+                                    "--duration=24h",
                                     "--bound-object-kind=Pod",
                                     "--bound-object-name=" + name)
                             .ok());
@@ -120,6 +122,13 @@ public final class Pod implements AutoCloseable {
                 .env("HOME", directory)
                 .env("HOSTNAME", name);
         environment(container).forEach(command::env);
+        // There is no cgroup here, so the JVM is told of the limit that it would have found in one.
+        String limit = container.at("/resources/limits/memory").asString("");
+        if (limit.endsWith("Mi") && environment(container).containsKey("BELFRY_JAVA_OPTS")) {
+            command.env(
+                    "BELFRY_JAVA_OPTS",
+                    environment(container).get("BELFRY_JAVA_OPTS") + " -XX:MaxRAM=" + limit.replace("Mi", "m"));
+        }
         return command;
     }
 
@@ -145,8 +154,11 @@ public final class Pod implements AutoCloseable {
         return expanded;
     }
 
-    /** Moves a path into the volume that is mounted over it. One that is in no volume would be read-only. */
+    /** Moves a path into the distribution, or into the volume that is mounted over it. Any other would be read-only. */
     private String mounted(String word, JsonNode container) {
+        if (word.startsWith(IMAGE_HOME)) {
+            return Tools.DIST.resolve(word.substring(IMAGE_HOME.length())).toString();
+        }
         Matcher path = Pattern.compile("(--[^=]+=|)(/.*)").matcher(word);
         if (!path.matches()) {
             return word;
@@ -162,8 +174,8 @@ public final class Pod implements AutoCloseable {
     }
 
     private JsonNode container(String wanted) {
-        return spec.path("containers")
-                .valueStream()
+        return Stream.of("initContainers", "containers")
+                .flatMap(list -> spec.path(list).valueStream())
                 .filter(container -> container.path("name").asString().equals(wanted))
                 .findFirst()
                 .orElseThrow();
@@ -211,6 +223,16 @@ public final class Pod implements AutoCloseable {
         return running.get(container).pid();
     }
 
+    public boolean runs(String container) {
+        return running.containsKey(container) && running.get(container).isAlive();
+    }
+
+    /** Waits for a container to end by itself. */
+    public int exitStatus(String container) {
+        await().atMost(Duration.ofMinutes(2)).until(() -> !runs(container));
+        return running.get(container).exitValue();
+    }
+
     /** With SIGKILL. */
     public void kill(String container) {
         Kubernetes.kill(running.remove(container));
@@ -218,9 +240,10 @@ public final class Pod implements AutoCloseable {
 
     /** With SIGTERM, as a kubelet first would. */
     public void stop(String container) {
-        running.get(container).destroy();
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> !running.get(container).isAlive());
+        if (runs(container)) {
+            running.get(container).destroy();
+            exitStatus(container);
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.belfry.fleet.client;
 
 import dev.belfry.common.text.Json;
+import dev.belfry.fleet.resources.ClusterResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Status;
@@ -43,7 +44,8 @@ public final class Connection implements AutoCloseable {
         client = new KubernetesClientBuilder()
                 .withConfig(config)
                 .withKubernetesSerialization(serialization)
-                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("deadlines", deadlines))
+                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("retry-after", new RetryAfter())
+                        .addOrReplaceInterceptor("deadlines", deadlines))
                 .build();
     }
 
@@ -72,7 +74,7 @@ public final class Connection implements AutoCloseable {
                 client, HasMetadata.getKind(kind), all.withFields(fields).withLabels(labels), freshness, onChange);
     }
 
-    public <T extends HasMetadata> List<T> list(Class<T> kind) {
+    public <T extends ClusterResource<?, ?>> List<T> list(Class<T> kind) {
         List<T> all = new ArrayList<>();
         String next = null;
         do {
@@ -81,6 +83,7 @@ public final class Connection implements AutoCloseable {
                             .withLimit(PAGE_SIZE)
                             .withContinue(next)
                             .build());
+            page.getItems().forEach(ClusterResource::trim);
             all.addAll(page.getItems());
             next = page.getMetadata().getContinue();
         } while (next != null && !next.isEmpty());

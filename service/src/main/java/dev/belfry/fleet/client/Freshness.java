@@ -3,7 +3,10 @@ package dev.belfry.fleet.client;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
-/** When one watch is known to have been alive. That is between two renewals, if the second came on time at the first try. */
+/**
+ * Tracks when one watch is known to have been alive. A quiet watch and a dead one look alike, so the only proof is its
+ * renewal: one that comes on time, at the first try, shows that the watch was alive since the renewal before.
+ */
 final class Freshness {
     private static final Duration GRACE = Duration.ofSeconds(5);
 

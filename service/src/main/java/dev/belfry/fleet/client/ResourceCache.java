@@ -1,6 +1,7 @@
 package dev.belfry.fleet.client;
 
 import dev.belfry.common.text.Json;
+import dev.belfry.fleet.resources.ClusterResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
@@ -12,8 +13,10 @@ import io.fabric8.kubernetes.client.utils.Utils;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
     private final Runnable onChange;
     private final FailureLog failures;
     private final Future<?> watchdog;
+    private Set<String> changed = new HashSet<>();
     private volatile SharedIndexInformer<T> informer;
 
     ResourceCache(KubernetesClient client, String kind, Informable<T> source, Freshness freshness, Runnable onChange) {
@@ -83,6 +87,13 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
         return freshness.knownSince(startNs);
     }
 
+    /** The names of the objects that were added, changed or deleted since the last call. */
+    public synchronized Set<String> takeChanged() {
+        Set<String> taken = changed;
+        changed = new HashSet<>();
+        return taken;
+    }
+
     /** In order of name. */
     public List<T> all() {
         return values().sorted(Comparator.comparing(this::getKey)).toList();
@@ -92,8 +103,11 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
         put(getKey(object), client.resource(object).create());
     }
 
+    /** Fails with 409 if the object has changed since it was seen. */
     public void delete(T object) {
-        client.resource(object).delete();
+        client.resource(object)
+                .lockResourceVersion(object.getMetadata().getResourceVersion())
+                .delete();
         remove(getKey(object));
     }
 
@@ -129,8 +143,11 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
     public synchronized T put(String name, T object) {
         T old = get(name);
         if (old == null || version(object) > version(old) || !informer.isWatching()) {
-            object.getMetadata().setManagedFields(List.of());
+            if (object instanceof ClusterResource<?, ?> resource) {
+                resource.trim();
+            }
             super.put(name, object);
+            changed.add(name);
             onChange.run();
         }
         return old;
@@ -139,6 +156,7 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
     @Override
     public synchronized T remove(String name) {
         T old = super.remove(name);
+        changed.add(name);
         onChange.run();
         return old;
     }

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The little that the controller reads of a Kubernetes Node. Whole ones would fill the heap in a large cluster. */
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 @Version("v1")
 @Kind("Node")
 final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.Status> {
+    /** NVIDIA's Network Operator sets it to "true" while a node has no driver. */
+    private static final String DRIVER_WAIT = "network.nvidia.com/operator.mofed.wait";
+
     record Spec(@Nullable List<Taint> taints) {}
 
     record Status(
@@ -28,6 +32,29 @@ final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.St
             String status,
             @Nullable String reason,
             @Nullable String message) {}
+
+    /** Feature discovery gives a node a hundred labels, nearly all of which the other nodes share. */
+    @Override
+    public void trim() {
+        super.trim();
+        getMetadata().setAnnotations(Map.of());
+        getMetadata()
+                .setLabels(labels().entrySet().stream()
+                        .collect(Collectors.toUnmodifiableMap(
+                                label -> label.getKey().intern(),
+                                label -> label.getValue().intern())));
+    }
+
+    /** A node whose kubelet has not spoken yet counts as ready. */
+    boolean ready() {
+        return condition("Ready")
+                .filter(ready -> !ready.status().equals("True"))
+                .isEmpty();
+    }
+
+    boolean driverReloading() {
+        return "true".equals(labels().get(DRIVER_WAIT));
+    }
 
     Map<String, String> labels() {
         return getMetadata().getLabels();
@@ -49,8 +76,13 @@ final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.St
     }
 
     boolean matches(Map<String, String> selector, List<NodeSelectorRequirement> expressions) {
-        return labels().entrySet().containsAll(selector.entrySet())
-                && expressions.stream().allMatch(each -> satisfies(labels().get(each.getKey()), each));
+        return selector.entrySet().stream().allMatch(each -> each.getValue().equals(lastingLabel(each.getKey())))
+                && expressions.stream().allMatch(each -> satisfies(lastingLabel(each.getKey()), each));
+    }
+
+    /** Sites keep pods off a node while its driver is reloaded. The node stays in the fleet and its policy meanwhile. */
+    private @Nullable String lastingLabel(String key) {
+        return key.equals(DRIVER_WAIT) && driverReloading() ? "false" : labels().get(key);
     }
 
     /** As the scheduler judges a label's or a field's value, which is null if the node lacks it. */

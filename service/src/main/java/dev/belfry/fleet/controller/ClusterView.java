@@ -11,22 +11,20 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The controller's caches of the cluster: it reads them as a {@link Snapshot}, and makes each {@link Write} through them. */
+/** The controller's caches of the cluster: it reads them as an {@link Observation}, and makes each {@link Write} through them. */
 final class ClusterView implements AutoCloseable {
-    private record Wait(String uid, long generation, long sinceNs) {}
 
     private final ControllerProperties properties;
     private final FailureLog failures;
@@ -40,8 +38,10 @@ final class ClusterView implements AutoCloseable {
     /** Those without which no plan is made. A namespace that cannot be watched holds up only its own ConfigMaps. */
     private final List<ResourceCache<?>> essential = new ArrayList<>();
 
-    /** By this process's own clock, so that neither skew nor a change of leader times a node out early. */
-    private Map<String, Wait> waits = Map.of();
+    /** The node of each pod that is ready, and how many such pods each node has. */
+    private final Map<String, String> readyPods = new HashMap<>();
+
+    private final Map<String, Integer> readyPodsOn = new HashMap<>();
 
     ClusterView(Connection connection, ControllerProperties properties, Runnable onChange) {
         this.properties = properties;
@@ -70,19 +70,19 @@ final class ClusterView implements AutoCloseable {
         return policies;
     }
 
-    /** Empty while a watch is down, since silence then says nothing about a node. */
-    Optional<Snapshot> snapshot() {
-        return essential.stream().allMatch(ResourceCache::watching) ? workload().map(this::snapshot) : Optional.empty();
+    /** What has changed since the last one. Empty while a watch is down, since silence then says nothing about a node. */
+    Optional<Observation> observe() {
+        return essential.stream().allMatch(ResourceCache::watching) ? workload().map(this::observe) : Optional.empty();
     }
 
-    /** Whether some namespace's ConfigMaps were left out of the snapshot, or would be. */
+    /** Whether some namespace's ConfigMaps were left out of the observation, or would be. */
     boolean partial() {
         return !published.values().stream().allMatch(ResourceCache::watching);
     }
 
     private Optional<Workload> workload() {
         if (daemonSets == null || pods == null) {
-            return Optional.of(new Workload(properties.scope(), null, Set.of()));
+            return Optional.of(new Workload(properties.scope(), null));
         }
         DaemonSet daemonSet = daemonSets.get(properties.daemonSet());
         if (daemonSet == null) {
@@ -90,38 +90,47 @@ final class ClusterView implements AutoCloseable {
             failures.warn("there is no DaemonSet " + properties.namespace() + "/" + properties.daemonSet());
             return Optional.empty();
         }
-        Set<String> ready = pods.values().flatMap(pod -> pod.readyOn().stream()).collect(Collectors.toSet());
         return Optional.of(new Workload(
-                properties.scope(), daemonSet.getSpec().getTemplate().getSpec(), ready));
+                properties.scope(), daemonSet.getSpec().getTemplate().getSpec()));
     }
 
-    private Snapshot snapshot(Workload workload) {
-        long nowNs = System.nanoTime();
-        Map<String, NodeTransport> objects =
-                transports.values().collect(Collectors.toMap(NodeTransport::name, each -> each));
-        Map<String, Wait> unfinished = new HashMap<>();
-        Map<String, Snapshot.Waited> waited = new HashMap<>();
-        objects.forEach((name, object) -> {
-            if (object.state().underway() || !object.answered()) {
-                Wait wait = waits.get(name);
-                if (wait == null || !wait.uid().equals(object.uid()) || wait.generation() != object.generation()) {
-                    wait = new Wait(object.uid(), object.generation(), nowNs);
-                }
-                unfinished.put(name, wait);
-                waited.put(
-                        name,
-                        new Snapshot.Waited(
-                                Duration.ofNanos(nowNs - wait.sinceNs()), transports.freshSince(wait.sinceNs())));
-            }
-        });
-        waits = unfinished;
+    private Observation observe(Workload workload) {
+        Set<String> names = new HashSet<>(hosts.takeChanged());
+        names.addAll(transports.takeChanged());
+        names.addAll(takeNodesOfChangedPods());
+        Map<String, Observation.NodeObjects> changed = new HashMap<>();
+        names.forEach(name -> changed.put(
+                name,
+                new Observation.NodeObjects(
+                        hosts.get(name), transports.get(name), pods == null || readyPodsOn.containsKey(name))));
         Map<String, List<ConfigMap>> maps = new TreeMap<>();
         published.forEach((namespace, cache) -> {
             if (cache.watching()) {
                 maps.put(namespace, cache.all());
             }
         });
-        return new Snapshot(properties, workload, hosts.all(), objects, policies.all(), maps, waited, Instant.now());
+        return new Observation(
+                workload, policies.all(), changed, maps, Instant.now(), System.nanoTime(), transports::freshSince);
+    }
+
+    private Set<String> takeNodesOfChangedPods() {
+        Set<String> nodes = new HashSet<>();
+        if (pods == null) {
+            return nodes;
+        }
+        for (String name : pods.takeChanged()) {
+            String was = readyPods.remove(name);
+            if (was != null) {
+                readyPodsOn.computeIfPresent(was, (node, count) -> count == 1 ? null : count - 1);
+                nodes.add(was);
+            }
+            Optional.ofNullable(pods.get(name)).flatMap(NodePod::readyOn).ifPresent(node -> {
+                readyPods.put(name, node);
+                readyPodsOn.merge(node, 1, Integer::sum);
+                nodes.add(node);
+            });
+        }
+        return nodes;
     }
 
     void make(Write write) {
@@ -132,17 +141,20 @@ final class ClusterView implements AutoCloseable {
         } else if (write instanceof Write.SetTaints set) {
             hosts.replace(set.host(), Map.of("/spec/taints", set.taints()));
         } else if (write instanceof Write.SetCondition set) {
-            hosts.patch(
-                    set.host(),
-                    "status",
-                    PatchType.STRATEGIC_MERGE,
-                    Map.of("status", Map.of("conditions", List.of(patch(set)))));
+            hosts.patch(set.host(), "status", PatchType.STRATEGIC_MERGE, patch(set));
         } else if (write instanceof Write.Annotate annotate) {
             transports.setMetadata(annotate.node(), "annotations", annotate.changes());
         } else if (write instanceof Write.Assign assign) {
-            setSpec(assign.node(), assign.assignment());
+            setSpec(assign.node(), assign.assignment(), Map.of(NodeTransport.NODE_UID, assign.nodeUid()));
         } else if (write instanceof Write.Release release) {
-            setSpec(release.node(), Map.of());
+            setSpec(release.node(), Map.of(), Map.of());
+        } else if (write instanceof Write.RecordSetback record) {
+            Map<String, String> annotations =
+                    new TreeMap<>(record.node().getMetadata().getAnnotations());
+            annotations.put(NodeTransport.SETBACK, record.setback().annotation());
+            transports.replace(record.node(), Map.of("/metadata/annotations", annotations));
+        } else if (write instanceof Write.Remove remove) {
+            transports.delete(remove.node());
         } else if (write instanceof Write.SetStatus set) {
             transports.replace(set.node(), Map.of("/status", set.report()));
         } else if (write instanceof Write.Publish publish) {
@@ -152,23 +164,33 @@ final class ClusterView implements AutoCloseable {
         }
     }
 
-    private void setSpec(NodeTransport node, Object spec) {
+    /** The object is left with no owner. Kubernetes would delete it with its Node, and the record of a failure with it. */
+    private void setSpec(NodeTransport node, Object spec, Map<String, String> added) {
         Map<String, String> annotations = new TreeMap<>(node.getMetadata().getAnnotations());
-        annotations.remove(NodeTransport.WITNESS_REQUEST);
-        annotations.remove(NodeTransport.WITNESS_REPLY);
-        transports.replace(node, Map.of("/spec", spec, "/metadata/annotations", annotations));
+        annotations
+                .keySet()
+                .removeAll(Set.of(NodeTransport.WITNESS_REQUEST, NodeTransport.WITNESS_REPLY, NodeTransport.SETBACK));
+        annotations.putAll(added);
+        transports.replace(
+                node,
+                Map.of("/spec", spec, "/metadata/annotations", annotations, "/metadata/ownerReferences", List.of()));
     }
 
-    /** It is owned by its Node, so that Kubernetes deletes the two together. */
     private static NodeTransport newObject(Write.Enrol enrol) {
+        Map<String, String> annotations = new TreeMap<>(enrol.annotations());
+        annotations.put(NodeTransport.NODE_UID, enrol.host().uid());
         NodeTransport object = new NodeTransport();
         object.getMetadata().setName(enrol.host().name());
-        object.getMetadata().setAnnotations(enrol.annotations());
-        object.addOwnerReference(enrol.host());
+        object.getMetadata().setAnnotations(annotations);
         return object;
     }
 
-    private static Map<String, String> patch(Write.SetCondition set) {
+    /** A strategic merge patch of a Node's status. */
+    static Map<String, ?> patch(Write.SetCondition set) {
+        return Map.of("status", Map.of("conditions", List.of(condition(set))));
+    }
+
+    private static Map<String, String> condition(Write.SetCondition set) {
         ClusterNode.Condition condition = set.condition();
         Map<String, String> patch = new TreeMap<>(Map.of("type", set.type()));
         if (condition == null) {

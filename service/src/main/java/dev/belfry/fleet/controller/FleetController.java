@@ -11,9 +11,10 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -31,6 +32,7 @@ public class FleetController {
             Rolls each TransportPolicy out to its nodes. The Helm chart runs it.
               --port N                serve health and metrics on this port (9477; 0 picks a free one)
               --kubeconfig FILE       use this cluster, rather than the pod's own
+              --clean-up              take Belfry's taint, condition and verdict label off every Node, and exit
               --any.property=VALUE    set any Belfry or Spring property
             Example: belfry controller --kubeconfig admin.conf --belfry.controller.namespace=belfry
             """;
@@ -38,7 +40,7 @@ public class FleetController {
     private static final Map<String, String> FLAGS =
             Map.of("--port", "--server.port", "--kubeconfig", "--belfry.fleet.kubeconfig");
 
-    /** Returns 0 once the controller is running, or the exit status if it cannot start. */
+    /** Returns 0 once the controller is running or has cleaned up, or the exit status if it cannot start. */
     public static int run(String... arguments) {
         if (List.of(arguments).contains("--help") || List.of(arguments).contains("-h")) {
             System.out.print(USAGE);
@@ -46,6 +48,7 @@ public class FleetController {
         }
         List<String> properties = new ArrayList<>();
         Deque<String> rest = new ArrayDeque<>(List.of(arguments));
+        boolean cleanUp = rest.remove("--clean-up");
         while (!rest.isEmpty()) {
             String[] parts = rest.remove().split("=", 2);
             String property = FLAGS.getOrDefault(parts[0], parts[0]);
@@ -58,6 +61,9 @@ public class FleetController {
             properties.add(property + "=" + (parts.length == 2 ? parts[1] : rest.remove()));
         }
         try {
+            if (cleanUp) {
+                return cleanUp(properties.toArray(String[]::new));
+            }
             start(properties.toArray(String[]::new));
             return 0;
         } catch (RuntimeException alreadyReported) {
@@ -67,9 +73,18 @@ public class FleetController {
 
     /** Starts the controller with these {@code --property=value} arguments. */
     public static ConfigurableApplicationContext start(String... properties) {
-        SpringApplication application = new SpringApplication(FleetController.class);
-        application.setDefaultProperties(Map.of("spring.config.name", "belfry-controller"));
-        return application.run(properties);
+        return application(FleetController.class).run(properties);
+    }
+
+    private static int cleanUp(String... properties) {
+        try (var context =
+                application(CleanUp.class).web(WebApplicationType.NONE).run(properties)) {
+            return context.getBean(CleanUp.class).run() ? 0 : 1;
+        }
+    }
+
+    private static SpringApplicationBuilder application(Class<?> source) {
+        return new SpringApplicationBuilder(source).properties("spring.config.name=belfry-controller");
     }
 
     private static int usage(String mistake) {

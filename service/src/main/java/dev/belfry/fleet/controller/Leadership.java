@@ -3,7 +3,6 @@ package dev.belfry.fleet.controller;
 import dev.belfry.fleet.client.Cluster;
 import dev.belfry.fleet.client.Connection;
 import dev.belfry.fleet.client.FailureLog;
-import dev.belfry.fleet.client.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
@@ -16,24 +15,27 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.context.event.ApplicationReadyEvent;
-import org.springframework.context.event.EventListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /** Campaigns for the lease, reconciles while it holds it, and campaigns again when it is lost. */
-final class Leadership implements AutoCloseable {
+final class Leadership implements SmartLifecycle {
     /** One name for every installation, since policies are cluster-wide. */
     private static final String LEASE = "belfry-controller";
 
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
     private static final Duration PAUSE = Duration.ofSeconds(2);
 
+    private static final int STOP_SECONDS_MAX = 10;
+
     private final Connection connection;
     private final KubernetesClient client;
     private final ControllerProperties properties;
     private final RolloutMetrics metrics;
     private final String identity = System.getenv().getOrDefault("HOSTNAME", "belfry") + "_" + UUID.randomUUID();
-    private final Thread campaigner = new Thread(this::campaign, "belfry-election");
-    private @Nullable Thread reconciler;
+    private final ThreadPoolTaskScheduler campaigns = new ThreadPoolTaskScheduler();
+    private volatile boolean running;
+    private @Nullable Reconciler reconciler;
 
     Leadership(Connection connection, ControllerProperties properties, RolloutMetrics metrics) {
         this.connection = connection;
@@ -48,12 +50,17 @@ final class Leadership implements AutoCloseable {
         this.metrics = metrics;
     }
 
-    @EventListener(ApplicationReadyEvent.class)
-    void start() {
+    @Override
+    public void start() {
         LOG.info("Campaigning for the lease {}/{} at {}.", properties.namespace(), LEASE, client.getMasterUrl());
-        campaigner.start();
+        running = true;
+        campaigns.setThreadNamePrefix("belfry-election-");
+        campaigns.setAwaitTerminationSeconds(STOP_SECONDS_MAX);
+        campaigns.initialize();
+        var unused = campaigns.scheduleWithFixedDelay(this::campaign, PAUSE);
     }
 
+    /** Returns once the lease has been won and lost again. */
     private void campaign() {
         Duration lease = properties.leaseDuration();
         var election = new LeaderElectionConfigBuilder()
@@ -65,60 +72,43 @@ final class Leadership implements AutoCloseable {
                 .withReleaseOnCancel(true)
                 .withLeaderCallbacks(new LeaderCallbacks(this::lead, this::standDown, leader -> {}))
                 .build();
-        do {
-            try {
-                client.leaderElector().withConfig(election).build().run();
-            } catch (RuntimeException e) {
-                LOG.warn("The election failed: {}.", Cluster.cause(e));
-            }
-            standDown();
-        } while (pause());
+        try {
+            client.leaderElector().withConfig(election).build().run();
+        } catch (RuntimeException e) {
+            LOG.warn("The election failed: {}.", Cluster.cause(e));
+        }
+        standDown();
     }
 
     private synchronized void lead() {
-        if (reconciler == null) {
+        if (running && reconciler == null) {
             LOG.info("Leading, as {}.", identity);
             metrics.leading(true);
-            reconciler = new Thread(this::reconcile, "belfry-reconciler");
+            reconciler = new Reconciler(connection, properties, metrics);
             reconciler.start();
         }
     }
 
     private synchronized void standDown() {
         if (reconciler != null) {
-            Wakeup.stop(reconciler);
+            reconciler.close();
             reconciler = null;
             metrics.leading(false);
             LOG.info("No longer leading.");
         }
     }
 
-    private void reconcile() {
-        do {
-            try (Reconciler term = new Reconciler(connection, properties, metrics)) {
-                term.run();
-            } catch (InterruptedException deposed) {
-                return;
-            } catch (RuntimeException e) {
-                LOG.error("Reconciling failed. Starting again from the cluster's state.", e);
-            }
-        } while (pause());
-    }
-
-    /** False once the thread is told to end. */
-    private static boolean pause() {
-        try {
-            Thread.sleep(PAUSE.toMillis());
-            return true;
-        } catch (InterruptedException ending) {
-            return false;
-        }
+    /** The reconciler ends before the lease is given up, so that two controllers never write at once. */
+    @Override
+    public void stop() {
+        running = false;
+        standDown();
+        campaigns.shutdown();
     }
 
     @Override
-    public void close() {
-        standDown();
-        Wakeup.stop(campaigner);
+    public boolean isRunning() {
+        return running;
     }
 
     /** Logs one line for a failure. The elector's own log, a stack trace at every attempt, is turned off. */

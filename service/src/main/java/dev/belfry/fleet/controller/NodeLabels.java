@@ -2,21 +2,27 @@ package dev.belfry.fleet.controller;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.belfry.fleet.resources.Deferral;
 import dev.belfry.fleet.resources.NodeCapabilities;
 import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.NodeVerdict;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** The labels that say what a node supports. A simulated node's have another prefix, so no real policy selects it. */
+/** The labels that policies and jobs select nodes by. A simulated node's have another prefix, so nothing real selects it. */
 final class NodeLabels {
     static final String DIGEST = "belfry.dev/settings-digest";
+    static final String VERDICT = "belfry.dev/verdict";
 
     private static final String SIMULATED = "belfry.dev/simulated";
     private static final String LS64 = "belfry.dev/ls64";
     private static final String BLUEFLAME = "belfry.dev/blueflame";
-    private static final List<String> ALL =
-            List.of(SIMULATED, LS64, BLUEFLAME, DIGEST, key(LS64, true), key(BLUEFLAME, true), key(DIGEST, true));
+    private static final List<String> ALL = Stream.concat(
+                    Stream.of(SIMULATED),
+                    Stream.of(LS64, BLUEFLAME, DIGEST, VERDICT).flatMap(label -> Stream.of(label, key(label, true))))
+            .toList();
 
     private NodeLabels() {}
 
@@ -24,18 +30,23 @@ final class NodeLabels {
         return simulated ? "simulated." + real : real;
     }
 
-    /** The labels that must change, where an empty value removes one. A report with no capabilities removes all. */
-    static Map<String, String> changes(Map<String, String> labels, NodeTransport.Report report, boolean withDigest) {
-        Map<String, String> wanted = new TreeMap<>();
-        ALL.forEach(key -> wanted.put(key, ""));
+    /** The labels that must change, where an empty value removes one. */
+    static Map<String, String> changes(Member member, boolean withDigest) {
+        Map<String, String> labels = member.labels();
+        NodeTransport.Report report = member.report();
         NodeCapabilities node = report.capabilities();
-        if (node != null) {
-            wanted.put(SIMULATED, node.simulated() ? "true" : "");
-            wanted.put(key(LS64, node.simulated()), String.valueOf(node.ls64()));
-            wanted.put(
-                    key(DIGEST, node.simulated()), withDigest ? requireNonNullElse(report.settingsDigest(), "") : "");
+        Map<String, String> wanted = new TreeMap<>();
+        // A node that has not described itself yet keeps its labels, but for a verdict.
+        (member.inScope() && node == null ? List.of(VERDICT, key(VERDICT, true)) : ALL)
+                .forEach(key -> wanted.put(key, ""));
+        if (member.inScope() && node != null) {
+            boolean simulated = node.simulated();
+            wanted.put(SIMULATED, simulated ? "true" : "");
+            wanted.put(key(LS64, simulated), String.valueOf(node.ls64()));
+            wanted.put(key(DIGEST, simulated), withDigest ? requireNonNullElse(report.settingsDigest(), "") : "");
+            wanted.put(key(VERDICT, simulated), verdict(member));
             // While the devices cannot be read, the label keeps its value.
-            String blueFlame = key(BLUEFLAME, node.simulated());
+            String blueFlame = key(BLUEFLAME, simulated);
             wanted.put(
                     blueFlame,
                     node.blueFlame() == null
@@ -44,5 +55,12 @@ final class NodeLabels {
         }
         wanted.entrySet().removeIf(label -> label.getValue().equals(labels.getOrDefault(label.getKey(), "")));
         return wanted;
+    }
+
+    /** A pass counts only while the pod that reported it is there to take it back. */
+    private static String verdict(Member member) {
+        NodeVerdict verdict = member.report().verdict();
+        boolean watched = member.absence() == null && !member.lost() && !member.deferredAs(Deferral.DRIVER_RELOADING);
+        return verdict != null && (watched || verdict.failed()) ? verdict.outcome() : NodeVerdict.UNKNOWN;
     }
 }

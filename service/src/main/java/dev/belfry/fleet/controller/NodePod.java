@@ -24,6 +24,14 @@ final class NodePod extends ClusterResource<NodePod.Spec, NodePod.Status> implem
 
     record Condition(String type, String status) {}
 
+    @Override
+    public void trim() {
+        super.trim();
+        getMetadata().setAnnotations(Map.of());
+        getMetadata().setLabels(Map.of());
+        getMetadata().setOwnerReferences(List.of());
+    }
+
     /** Its node, unless it has none yet, is being deleted, or is said by its kubelet not to be ready. */
     Optional<String> readyOn() {
         boolean unready = status != null

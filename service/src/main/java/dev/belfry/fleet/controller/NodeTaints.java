@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a failed verdict as a Node condition and, up to a cap, a taint. Both go when the verdict does. */
 final class NodeTaints {
@@ -20,56 +22,88 @@ final class NodeTaints {
     private static final String KEY = "belfry.dev/verdict";
     private static final Set<String> KEYS = Set.of(KEY, NodeLabels.key(KEY, true));
 
-    private NodeTaints() {}
+    /** Empty with the feature off. Taints that are left are then taken away, but there is no right to touch conditions. */
+    private final String quota;
 
-    /** With the feature off, it only takes away taints that are left, since it has no right to touch conditions. */
-    static List<Write> writes(Snapshot cluster, List<Target> fleet) {
-        String quota = cluster.properties().maxTainted();
-        Map<String, Target> failed = fleet.stream()
-                .filter(node -> !quota.isEmpty() && node.report().verdictFailed())
-                .collect(Collectors.toMap(Target::name, node -> node));
-        int cap = quota.isEmpty() || quota.equals("0") ? 0 : Math.max(1, Quota.of(quota, fleet.size()));
-        Set<String> chosen = failed.values().stream()
-                .sorted(Comparator.comparing((Target node) -> !tainted(node.host()))
-                        .thenComparing(Target::name))
+    /** By name, the nodes that have a taint or the condition, or should have. */
+    private final Map<String, Member> concerned = new TreeMap<>();
+
+    private int fleetSize;
+
+    /** Whether the last call of {@link #writes} found nothing to write, and nothing has changed since. */
+    private boolean settled;
+
+    NodeTaints(String quota) {
+        this.quota = quota;
+    }
+
+    void update(@Nullable Member old, Member member) {
+        int growth = (member.inScope() ? 1 : 0) - (old != null && old.inScope() ? 1 : 0);
+        fleetSize += growth;
+        ClusterNode node = member.node();
+        boolean concerns = node != null
+                && (failed(member) || tainted(node) || node.condition(CONDITION).isPresent());
+        Member replaced = concerns ? concerned.put(member.name(), member) : concerned.remove(member.name());
+        settled &= growth == 0 && !concerns && replaced == null;
+    }
+
+    List<Write> writes() {
+        if (settled) {
+            return List.of();
+        }
+        int cap = quota.isEmpty() || quota.equals("0") ? 0 : Math.max(1, Quota.of(quota, fleetSize));
+        Set<String> chosen = concerned.values().stream()
+                .filter(this::failed)
+                .sorted(Comparator.comparing((Member member) -> !tainted(requireNonNull(member.node()))))
                 .limit(cap)
-                .map(Target::name)
+                .map(Member::name)
                 .collect(Collectors.toSet());
         // A taint's place is free only once its removal has been seen, so the cap holds if a write fails.
-        long room = cap - cluster.hosts().stream().filter(NodeTaints::tainted).count();
+        long room = cap
+                - concerned.values().stream()
+                        .filter(member -> tainted(requireNonNull(member.node())))
+                        .count();
         List<Write> writes = new ArrayList<>();
-        for (ClusterNode host : cluster.hosts()) {
-            Target node = failed.get(host.name());
-            boolean wanted = chosen.contains(host.name());
-            if (tainted(host) && !wanted) {
-                writes.add(new Write.SetTaints(
-                        host,
-                        host.taints().stream()
-                                .filter(taint -> !KEYS.contains(taint.getKey()))
-                                .toList()));
-            } else if (node != null && wanted && !tainted(host) && room-- > 0) {
+        for (Member member : concerned.values()) {
+            ClusterNode node = requireNonNull(member.node());
+            boolean wanted = chosen.contains(member.name());
+            if (tainted(node) && !wanted) {
+                writes.add(new Write.SetTaints(node, otherTaints(node)));
+            } else if (wanted && !tainted(node) && room-- > 0) {
                 Taint taint = new Taint(
-                        "NoSchedule", NodeLabels.key(KEY, node.report().simulated()), null, "failed");
+                        "NoSchedule", NodeLabels.key(KEY, member.report().simulated()), null, "failed");
                 writes.add(new Write.SetTaints(
-                        host,
-                        Stream.concat(host.taints().stream(), Stream.of(taint)).toList()));
+                        node,
+                        Stream.concat(node.taints().stream(), Stream.of(taint)).toList()));
             }
-            ClusterNode.Condition condition = node == null ? null : condition(node, wanted);
+            ClusterNode.Condition condition = failed(member) ? condition(member, wanted) : null;
             if (!quota.isEmpty()
-                    && !Objects.equals(condition, host.condition(CONDITION).orElse(null))) {
-                writes.add(new Write.SetCondition(host, CONDITION, condition));
+                    && !Objects.equals(condition, node.condition(CONDITION).orElse(null))) {
+                writes.add(new Write.SetCondition(node, CONDITION, condition));
             }
         }
+        settled = writes.isEmpty();
         return writes;
     }
 
-    private static ClusterNode.Condition condition(Target node, boolean tainted) {
-        String cause =
-                requireNonNull(node.report().verdict()).cause() + (node.report().simulated() ? " (simulated)" : "");
+    private boolean failed(Member member) {
+        return !quota.isEmpty() && member.inScope() && member.report().verdictFailed();
+    }
+
+    private static ClusterNode.Condition condition(Member member, boolean tainted) {
+        String cause = requireNonNull(member.report().verdict()).cause()
+                + (member.report().simulated() ? " (simulated)" : "");
         return new ClusterNode.Condition(CONDITION, "True", tainted ? "Tainted" : "TaintCapReached", cause);
     }
 
-    private static boolean tainted(ClusterNode host) {
-        return host.taints().stream().anyMatch(taint -> KEYS.contains(taint.getKey()));
+    static boolean tainted(ClusterNode node) {
+        return node.taints().stream().anyMatch(taint -> KEYS.contains(taint.getKey()));
+    }
+
+    /** The node's taints that are not Belfry's. */
+    static List<Taint> otherTaints(ClusterNode node) {
+        return node.taints().stream()
+                .filter(taint -> !KEYS.contains(taint.getKey()))
+                .toList();
     }
 }

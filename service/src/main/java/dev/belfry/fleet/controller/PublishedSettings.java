@@ -2,58 +2,91 @@ package dev.belfry.fleet.controller;
 
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.fleet.resources.TransportPolicy;
+import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsFormat;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
-/** Keeps a ConfigMap of each policy's last completed settings, for jobs that may not mount a host path. */
+/**
+ * Keeps ConfigMaps of each policy's settings, for jobs that may not mount a host path. One is named for the policy, and
+ * holds its last completed settings. The others are named for a digest and never change, so that a job can select the
+ * nodes that have the very settings that it mounts.
+ */
 final class PublishedSettings {
     static final Map<String, String> LABELS = Map.of("app.kubernetes.io/managed-by", "belfry-controller");
 
     private PublishedSettings() {}
 
-    /** It goes by stored statuses, so that no job sees settings whose completion a successor would not know of. */
-    static List<Write> writes(Snapshot cluster) {
+    static List<Write> writes(Observation cluster, Map<String, Rollout> rollouts) {
         List<Write> writes = new ArrayList<>();
         cluster.published().forEach((namespace, stored) -> {
-            Map<String, ConfigMap> unclaimed = new TreeMap<>();
-            stored.forEach(map -> unclaimed.put(map.getMetadata().getName(), map));
-            for (TransportPolicy policy : cluster.policies()) {
-                PolicyStatus status = policy.getStatus();
-                if (status != null && status.lastCompleted() != null) {
-                    ConfigMap wanted = configMap(namespace, policy, status.lastCompleted());
-                    ConfigMap old = unclaimed.remove(wanted.getMetadata().getName());
-                    if (old == null
-                            || !old.getData().equals(wanted.getData())
-                            || !old.getMetadata()
-                                    .getOwnerReferences()
-                                    .equals(wanted.getMetadata().getOwnerReferences())) {
-                        writes.add(new Write.Publish(old, wanted));
-                    }
+            Map<String, ConfigMap> wanted = new TreeMap<>();
+            cluster.policies().stream()
+                    .flatMap(policy ->
+                            configMaps(
+                                    namespace,
+                                    policy,
+                                    Objects.requireNonNull(rollouts.get(policy.name()))
+                                            .roster())
+                                    .stream())
+                    .forEach(map -> wanted.putIfAbsent(map.getMetadata().getName(), map));
+            for (ConfigMap old : stored) {
+                ConfigMap map = wanted.remove(old.getMetadata().getName());
+                if (map == null) {
+                    writes.add(new Write.Unpublish(old));
+                } else if (!old.getData().equals(map.getData())
+                        || !old.getMetadata()
+                                .getOwnerReferences()
+                                .equals(map.getMetadata().getOwnerReferences())) {
+                    writes.add(new Write.Publish(old, map));
                 }
             }
-            unclaimed.values().forEach(map -> writes.add(new Write.Unpublish(map)));
+            wanted.values().forEach(map -> writes.add(new Write.Publish(null, map)));
         });
         return writes;
     }
 
+    /** It goes by the stored status, so that no job sees settings whose completion a new leader would not know of. */
+    private static List<ConfigMap> configMaps(String namespace, TransportPolicy policy, Roster roster) {
+        List<ConfigMap> maps = new ArrayList<>();
+        PolicyStatus.Completed completed =
+                policy.getStatus() == null ? null : policy.getStatus().lastCompleted();
+        if (completed != null) {
+            maps.add(configMap(namespace, policy.name(), policy, completed.settings(), completed.simulated()));
+            maps.add(byDigest(namespace, policy, completed.settings(), completed.simulated()));
+        }
+        // Jobs can move to the new settings during the rollout, as the nodes do.
+        if (policy.mistakes().isEmpty() && !roster.at(Stage.UPDATED).isEmpty()) {
+            maps.add(byDigest(
+                    namespace,
+                    policy,
+                    policy.settings(),
+                    !roster.with(Roster.Trait.UPDATED_SIMULATED).isEmpty()));
+        }
+        return maps;
+    }
+
+    private static ConfigMap byDigest(String namespace, TransportPolicy policy, Settings settings, boolean simulated) {
+        return configMap(namespace, "settings-" + settings.digest(), policy, settings, simulated);
+    }
+
     /** The file is for a volume, and the variables for {@code envFrom}. No real job names a simulated proof. */
-    private static ConfigMap configMap(String namespace, TransportPolicy policy, PolicyStatus.Completed completed) {
+    private static ConfigMap configMap(
+            String namespace, String name, TransportPolicy policy, Settings settings, boolean simulated) {
         ConfigMap map = new ConfigMapBuilder()
                 .withNewMetadata()
-                .withName((completed.simulated() ? "simulated.belfry-" : "belfry-") + policy.name())
+                .withName((simulated ? "simulated.belfry-" : "belfry-") + name)
                 .withNamespace(namespace)
                 .addToLabels(LABELS)
-                .addToLabels(
-                        NodeLabels.key(NodeLabels.DIGEST, completed.simulated()),
-                        completed.settings().digest())
+                .addToLabels(NodeLabels.key(NodeLabels.DIGEST, simulated), settings.digest())
                 .endMetadata()
-                .addToData("ucx.conf", SettingsFormat.UCX_CONF.write(completed.settings()))
-                .addToData(completed.settings().variables())
+                .addToData("ucx.conf", SettingsFormat.UCX_CONF.write(settings))
+                .addToData(settings.variables())
                 .build();
         map.addOwnerReference(policy);
         return map;

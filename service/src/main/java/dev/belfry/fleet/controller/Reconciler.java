@@ -3,8 +3,8 @@ package dev.belfry.fleet.controller;
 import dev.belfry.common.text.Text;
 import dev.belfry.fleet.client.Connection;
 import dev.belfry.fleet.client.FailureLog;
+import dev.belfry.fleet.client.Passes;
 import dev.belfry.fleet.client.StatusWriter;
-import dev.belfry.fleet.client.Wakeup;
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.EventBuilder;
@@ -21,10 +21,11 @@ import org.slf4j.LoggerFactory;
 final class Reconciler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
 
-    /** After this many writes the plan is made again, so that a pause or a failure takes effect in mid-wave. */
-    private static final int WRITES_A_PASS = 100;
+    private static final int ERRORS_MAX = 10;
 
-    private static final int ERRORS_A_PASS = 10;
+    /** How long one list of writes may go on before the plan is made again, so that a slow server hides no failure. */
+    private static final Duration WRITING_MAX = Duration.ofSeconds(1);
+
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration AT_REST = Duration.ofMinutes(1);
 
@@ -34,10 +35,12 @@ final class Reconciler implements AutoCloseable {
     private final KubernetesClient client;
     private final RolloutMetrics metrics;
     private final FailureLog failures;
-    private final Wakeup wakeup = new Wakeup();
+    private final Passes passes = new Passes("belfry-reconciler");
+    private final Planner planner;
     private final ClusterView cluster;
     private final StatusWriter<PolicyStatus, TransportPolicy> statuses;
     private long countedNs = System.nanoTime();
+
     private int written;
     private int errors;
 
@@ -45,40 +48,34 @@ final class Reconciler implements AutoCloseable {
         this.client = connection.client();
         this.metrics = metrics;
         failures = new FailureLog("write", client);
-        cluster = new ClusterView(connection, properties, wakeup::signal);
+        cluster = new ClusterView(connection, properties, passes::wake);
         statuses = new StatusWriter<>(cluster.policies());
+        planner = new Planner(properties);
     }
 
-    /** Works until the thread is interrupted. */
-    void run() throws InterruptedException {
-        while (true) {
-            wakeup.await(cluster.snapshot().map(this::pass).orElse(TICK));
-        }
+    void start() {
+        passes.start(() -> cluster.observe().map(this::pass).orElse(TICK));
     }
 
     /** Tells how long to wait for a change before the next pass. */
-    private Duration pass(Snapshot snapshot) {
-        Plan plan = Plan.of(snapshot);
+    private Duration pass(Observation observation) {
+        Plan plan = planner.plan(observation);
+
         metrics.show(plan.steps());
         written = 0;
         errors = 0;
         boolean countsDue = System.nanoTime() - countedNs > COUNTS_EVERY.toNanos();
         countedNs = countsDue ? System.nanoTime() : countedNs;
-        boolean settled = !cluster.partial()
-                && snapshot.transports().values().stream()
-                        .allMatch(node -> node.report().state() == node.state() || node.answered());
+        boolean settled = !cluster.partial() && !plan.timed();
         for (Plan.Step step : plan.steps()) {
-            settled &= statuses.holds(step.policy(), step.status())
-                    && step.status().nodes().progressing() == 0;
+            settled &= statuses.holds(step.policy(), step.status());
             // The status goes first: it records a stop or a revert, and fails if the policy has been edited since.
             if (store(step.policy(), step.status(), countsDue)) {
-                step.writes().forEach(this::make);
+                make(step.writes());
             }
         }
-        plan.housekeeping().forEach(this::make);
-        if (written >= WRITES_A_PASS) {
-            return Duration.ZERO;
-        }
+        make(plan.housekeeping());
+        // Each write changes a cache, and so wakes the next pass.
         return settled && written == 0 && errors == 0 ? AT_REST : TICK;
     }
 
@@ -100,9 +97,14 @@ final class Reconciler implements AutoCloseable {
         return true;
     }
 
-    private void make(Write write) {
-        if (written < WRITES_A_PASS && errors < ERRORS_A_PASS) {
+    private void make(List<Write> writes) {
+        long startNs = System.nanoTime();
+        int errorsBefore = errors;
+        for (Write write : writes) {
             attempt(() -> cluster.make(write));
+            if (errors - errorsBefore >= ERRORS_MAX || System.nanoTime() - startNs > WRITING_MAX.toNanos()) {
+                return;
+            }
         }
     }
 
@@ -162,6 +164,7 @@ final class Reconciler implements AutoCloseable {
 
     @Override
     public void close() {
+        passes.close();
         cluster.close();
         metrics.show(List.of());
     }

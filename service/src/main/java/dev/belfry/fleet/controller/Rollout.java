@@ -1,334 +1,203 @@
 package dev.belfry.fleet.controller;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.belfry.common.findings.Code;
-import dev.belfry.fleet.resources.Deferral;
-import dev.belfry.fleet.resources.Features;
+import dev.belfry.fleet.controller.Roster.Trait;
 import dev.belfry.fleet.resources.NodeAssignment;
-import dev.belfry.fleet.resources.NodeState;
-import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.fleet.resources.PolicyStatus.Failure;
 import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import dev.belfry.fleet.resources.TransportPolicy;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.EnumMap;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
-/** One policy's next step. At no time are more nodes changing than its budget allows. */
+/** Decides one policy's next step. At no time are more nodes changing than its budget allows. */
 final class Rollout {
-    private enum Stage {
-        UPDATED,
-        PROGRESSING,
-        WAITING,
-        FAILED,
-        REVERTED,
-        CONFLICTED,
-        DEFERRED
-    }
+    /** A phase, and the nodes that are given an assignment in it. */
+    private record Move(Phase phase, int wave, List<Member> chosen) {}
 
-    private final TransportPolicy policy;
+    private final RolloutTerms terms;
     private final TransportPolicy.Spec spec;
-    private final List<Target> targets;
-    private final Snapshot cluster;
-    private final String digest;
-    private final int budget;
+    private final Roster roster;
     private final Witnesses witnesses;
 
-    /** The stored status, if it is about these same settings. */
-    private final Optional<PolicyStatus> earlier;
-
-    private final Map<Stage, List<Target>> stages = new EnumMap<>(Stage.class);
-    private final List<Write> writes = new ArrayList<>();
-    private int wave;
-
-    Rollout(TransportPolicy policy, List<Target> targets, Snapshot cluster) {
-        this.policy = policy;
-        this.spec = policy.getSpec();
-        this.targets = targets;
-        this.cluster = cluster;
-        // A mistake in an edit must not make the policy forget what it had rolled out.
-        this.digest = policy.mistakes().isEmpty() || policy.getStatus() == null
-                ? policy.settings().digest()
-                : policy.getStatus().settingsDigest();
-        this.budget = spec.budget(targets.size());
-        this.witnesses = new Witnesses(policy, digest, targets);
-        this.earlier = Optional.ofNullable(policy.getStatus())
-                .filter(status -> status.settingsDigest().equals(digest));
+    Rollout(RolloutTerms terms) {
+        this.terms = terms;
+        this.spec = terms.spec();
+        this.roster = new Roster(terms);
+        this.witnesses = new Witnesses(terms);
     }
 
-    Plan.Step step() {
-        boolean reverting = earlier.filter(status -> status.retry() == spec.retry())
-                .filter(status -> status.phase() == Phase.REVERTING || status.phase() == Phase.REVERTED)
-                .isPresent();
-        classify(reverting);
-        in(Stage.PROGRESSING).forEach(this::timeOutIfOverdue);
-        boolean stillStopped = stillStopped();
-        List<Failure> failures = failures(reverting || stillStopped);
-        boolean stopped = stillStopped || in(Stage.FAILED).size() > spec.failuresAllowed(targets.size());
-        boolean completed = earlier.filter(PolicyStatus::completed).isPresent();
+    RolloutTerms terms() {
+        return terms;
+    }
 
-        Phase phase;
+    Roster roster() {
+        return roster;
+    }
+
+    void add(Member member) {
+        roster.add(member);
+        witnesses.add(member);
+    }
+
+    void remove(Member member) {
+        roster.remove(member.name());
+        witnesses.remove(member.name());
+    }
+
+    /** {@code policy} has these terms, and the status that was last stored. */
+    Plan.Step step(TransportPolicy policy, Instant now) {
+        Optional<PolicyStatus> stored = Optional.ofNullable(policy.getStatus())
+                .filter(status -> status.settingsDigest().equals(terms.digest()));
+        Optional<PolicyStatus> unedited = stored.filter(status -> status.observedGeneration() == policy.generation());
+        List<Failure> onRecord =
+                (terms.reverting() ? stored : unedited).map(this::stillOnRecord).orElse(List.of());
+        // A failed node counts until the policy is edited, also when it has left the selector. Otherwise settings that
+        // drive nodes out of the policy would work their way through the fleet.
+        long departed = onRecord.stream()
+                .filter(failure -> roster.stageOf(failure.node()) != Stage.FAILED)
+                .count();
+        int failed = count(Stage.FAILED) + (int) departed;
+        boolean stopped = failed > spec.failuresAllowed(roster.size())
+                || (!onRecord.isEmpty()
+                        && unedited.filter(status -> status.phase() == Phase.STOPPED)
+                                .isPresent());
+
+        Move move;
         if (!policy.mistakes().isEmpty()) {
-            phase = Phase.INVALID;
-        } else if (reverting || (stopped && spec.revertOnFailure() && !completed)) {
-            phase = revert();
+            move = stay(Phase.INVALID);
+        } else if (terms.reverting()) {
+            move = revert();
+        } else if (stopped) {
+            // No node goes back until this phase is stored, so that a new leader cannot go forward again.
+            move = stay(spec.revertOnFailure() && terms.onTrial() ? Phase.REVERTING : Phase.STOPPED);
         } else {
-            phase = stopped ? Phase.STOPPED : advance();
+            move = advance();
         }
         // Settings that most nodes have yet to try have not proved themselves.
-        completed |= (phase == Phase.COMPLETE || phase == Phase.DEGRADED)
-                && in(Stage.UPDATED).size() > in(Stage.DEFERRED).size();
-        // Witnesses are chosen once the wave is whole, so that none is a node that is about to change.
-        if (writes.stream().noneMatch(Write.Assign.class::isInstance)) {
-            writes.addAll(witnesses.writes());
-        }
-
-        var summary = new RolloutSummary(
-                policy,
-                phase,
-                wave,
-                counts(),
-                failures,
-                in(Stage.UPDATED),
-                in(Stage.DEFERRED),
-                targets.stream().filter(Target::conflicted).toList());
-        return new Plan.Step(policy, summary.status(digest, completed, cluster.now()), List.copyOf(writes));
+        boolean completed = stored.filter(PolicyStatus::completed).isPresent()
+                || ((move.phase() == Phase.COMPLETE || move.phase() == Phase.DEGRADED)
+                        && count(Stage.UPDATED) > count(Stage.DEFERRED));
+        var summary =
+                new RolloutSummary(policy, roster, move.phase(), counts(move.chosen()), failures(onRecord), failed);
+        return new Plan.Step(policy, summary.status(terms.digest(), move.wave(), completed, now), writes(move));
     }
 
-    private void classify(boolean reverting) {
-        Stream.of(Stage.values()).forEach(stage -> stages.put(stage, new ArrayList<>()));
-        for (Target target : targets) {
-            Stage stage = Stage.WAITING;
-            NodeTransport object = target.object();
-            if (object != null && object.spec() != null && object.spec().belongsTo(policy.name(), digest)) {
-                wave = Math.max(wave, object.spec().wave());
-                stage = stage(object.spec(), object.state(), reverting);
-            }
-            if (stage == Stage.WAITING && target.conflicted()) {
-                stage = Stage.CONFLICTED;
-            } else if (target.deferral() != null && canWait(target, stage)) {
-                if (stage == Stage.PROGRESSING && !target.assignment().revert()) {
-                    // Otherwise it would apply the settings whenever it came back, whatever had become of the rollout.
-                    writes.add(new Write.Release(target.enrolled()));
-                }
-                stage = Stage.DEFERRED;
-            }
-            in(stage).add(target);
-        }
+    /** The failures that a stored status names, but for the nodes that timed out and then succeeded after all. */
+    private List<Failure> stillOnRecord(PolicyStatus status) {
+        return status.failures().stream()
+                .filter(failure -> terms.reverting()
+                        || roster.stageOf(failure.node()) != Stage.UPDATED
+                        || !failure.reason().equals(Code.NODE_TIMEOUT.word()))
+                .toList();
     }
 
-    /** A node that goes away once it has begun is never put off, since the new settings may be what killed it. */
-    private static boolean canWait(Target target, Stage stage) {
-        return stage == Stage.WAITING
-                || (stage == Stage.PROGRESSING && (target.assignment().revert() || target.knownNotBegun()));
-    }
-
-    private Stage stage(NodeAssignment assignment, NodeState state, boolean reverting) {
-        if (assignment.revert() && !reverting) {
-            return Stage.WAITING;
-        } else if (state.failure()) {
-            return assignment.retry() == spec.retry() ? Stage.FAILED : Stage.WAITING;
-        }
-        return state == NodeState.APPLIED
-                ? Stage.UPDATED
-                : state == NodeState.REVERTED ? Stage.REVERTED : Stage.PROGRESSING;
-    }
-
-    /**
-     * A stop lasts until the policy is edited, or the nodes that caused it have the settings after all. If it ended
-     * when they left the cluster, settings that kill nodes would reach the whole fleet.
-     */
-    private boolean stillStopped() {
-        PolicyStatus stop = earlier.filter(status -> status.phase() == Phase.STOPPED)
-                .filter(status -> status.observedGeneration() == policy.generation())
-                .orElse(null);
-        if (stop == null) {
-            return false;
-        }
-        Set<String> updated = in(Stage.UPDATED).stream().map(Target::name).collect(Collectors.toSet());
-        return !stop.failures().stream().map(Failure::node).allMatch(updated::contains);
-    }
-
-    /** The failed nodes. With {@code remembered}, also those that the stored status names. */
-    private List<Failure> failures(boolean remembered) {
+    /** A failure that is on record keeps its place, and during a revert its words too. */
+    private List<Failure> failures(List<Failure> onRecord) {
         Map<String, Failure> failures = new TreeMap<>();
-        if (remembered) {
-            earlier.orElseThrow().failures().forEach(failure -> failures.put(failure.node(), failure));
-        }
-        for (Target target : in(Stage.FAILED)) {
-            NodeTransport object = target.enrolled();
-            failures.put(target.name(), new Failure(target.name(), object.reason(), object.message()));
-        }
-        return failures.values().stream().limit(PolicyStatus.FAILURES_MAX).toList();
+        onRecord.forEach(failure -> failures.put(failure.node(), failure));
+        roster.at(Stage.FAILED).stream().limit(PolicyStatus.FAILURES_MAX).forEach(member -> {
+            if (failures.containsKey(member.name())
+                    ? !terms.reverting()
+                    : failures.size() < PolicyStatus.FAILURES_MAX) {
+                failures.put(member.name(), terms.failure(member));
+            }
+        });
+        return List.copyOf(failures.values());
     }
 
-    private void timeOutIfOverdue(Target target) {
-        NodeTransport object = target.enrolled();
-        boolean answered = object.answered();
-        long allowedSeconds =
-                spec.timeoutSeconds() + (answered ? target.assignment().soakSeconds() : 0L);
-        if (cluster.waitedFor(target.name()).fresh().toSeconds() < allowedSeconds) {
-            return;
-        }
-        String message = answered
-                ? "The node was still " + object.state().word() + " after " + allowedSeconds + " s. "
-                        + object.report().message()
-                : "The node did not answer within " + allowedSeconds + " s. Check that its Belfry pod is running.";
-        writes.add(new Write.SetStatus(
-                object,
-                object.report()
-                        .with(
-                                NodeState.TIMED_OUT,
-                                Code.NODE_TIMEOUT.word(),
-                                message.strip(),
-                                object.since(cluster.now()))));
+    private Move stay(Phase phase) {
+        return new Move(phase, roster.wave(), List.of());
     }
 
-    private Phase advance() {
-        if (targets.isEmpty()) {
-            return Phase.NO_NODES;
-        } else if (in(Stage.WAITING).isEmpty() && in(Stage.PROGRESSING).isEmpty()) {
-            return reachedEveryWorkingNode() ? Phase.COMPLETE : Phase.DEGRADED;
+    private Move advance() {
+        boolean open = count(Stage.PROGRESSING) > 0;
+        if (roster.size() == 0) {
+            return stay(Phase.NO_NODES);
+        } else if (!open && count(Stage.WAITING) == 0) {
+            return stay(reachedEveryWorkingNode() ? Phase.COMPLETE : Phase.DEGRADED);
         } else if (spec.paused()) {
-            return Phase.PAUSED;
+            return stay(Phase.PAUSED);
         }
-        boolean open = !in(Stage.PROGRESSING).isEmpty();
-        long room = room(open);
-        // Nodes that an earlier attempt left failed or changing go first: they are at risk already, and test the fix.
-        List<Target> next = room <= 0
-                ? List.of()
-                : fromOneDomain(
-                        in(Stage.WAITING).stream()
-                                .filter(target -> target.object() != null && !witnesses.serving(target)),
-                        Comparator.comparing(Target::atRest),
-                        in(Stage.PROGRESSING),
-                        room);
-        wave += open || next.isEmpty() ? 0 : 1;
-        assign(next, this::assignment);
-        return Phase.PROGRESSING;
+        List<Member> next =
+                take(roster.waiting(), roster.at(Stage.PROGRESSING), member -> !witnesses.serving(member), room(open));
+        return new Move(Phase.PROGRESSING, roster.wave() + (open || next.isEmpty() ? 0 : 1), next);
     }
 
-    /** A node that is not ready starts no job, so a rollout is complete without it. */
+    /** A node that is not ready, or has no driver, starts no job. So a rollout is complete without it. */
     private boolean reachedEveryWorkingNode() {
-        long notReady = in(Stage.DEFERRED).stream()
-                .filter(target -> requireNonNull(target.deferral()).reason().equals(Deferral.NOT_READY))
-                .count();
-        return !in(Stage.UPDATED).isEmpty() && in(Stage.UPDATED).size() + notReady == targets.size();
+        int idle =
+                count(Stage.DEFERRED) - roster.with(Trait.PUT_OFF_BUT_WORKING).size();
+        return count(Stage.UPDATED) > 0 && count(Stage.UPDATED) + idle == roster.size();
     }
 
     /** How many more nodes the wave can take. An open one has room only if it was cut short, or a node has come back. */
-    private long room(boolean open) {
-        long updatedInWave = open ? inWave(Stage.UPDATED) : 0;
-        long failed = spec.maxFailures() == null ? in(Stage.FAILED).size() : open ? inWave(Stage.FAILED) : 0;
-        long room = budget - failed - in(Stage.PROGRESSING).size() - updatedInWave;
-        long canariesOwed = spec.canaries(targets.size()) - (in(Stage.UPDATED).size() - updatedInWave);
-        if (canariesOwed <= 0) {
-            return room;
-        }
-        return Math.min(
-                room, canariesOwed - in(Stage.PROGRESSING).size() - updatedInWave - (open ? inWave(Stage.FAILED) : 0));
+    private int room(boolean open) {
+        int updatedInWave = open ? roster.inLastWave(Stage.UPDATED) : 0;
+        int inWave = count(Stage.PROGRESSING) + updatedInWave + (open ? roster.inLastWave(Stage.FAILED) : 0);
+        int canariesOwed = spec.canaries(roster.size()) - (count(Stage.UPDATED) - updatedInWave);
+        int budget = spec.budget(roster.size());
+        return (canariesOwed > 0 ? Math.min(budget, canariesOwed) : budget) - inWave;
     }
 
-    private long inWave(Stage stage) {
-        return in(stage).stream()
-                .filter(target -> target.assignment().wave() == wave)
-                .count();
+    private Move revert() {
+        if (roster.toRevert().size() == 0 && roster.with(Trait.NOT_BACK).isEmpty()) {
+            return stay(Phase.REVERTED);
+        }
+        Collection<Member> underway = roster.with(Trait.GOING_BACK);
+        int room = spec.paused() ? 0 : spec.budget(roster.size()) - underway.size();
+        return new Move(Phase.REVERTING, roster.wave(), take(roster.toRevert(), underway, member -> true, room));
     }
 
-    /** The first candidates, all from the rack or zone of the nodes that are underway, or else of the very first. */
-    private List<Target> fromOneDomain(
-            Stream<Target> candidates, Comparator<Target> priority, List<Target> underway, long room) {
-        List<Target> sorted =
-                candidates.sorted(priority.thenComparing(this::domain)).toList();
-        if (sorted.isEmpty()) {
-            return sorted;
+    /** The next nodes, all from the rack or zone of those that are underway. */
+    private List<Member> take(Lineup lineup, Collection<Member> underway, Predicate<Member> filter, int room) {
+        String domain = underway.isEmpty()
+                ? null
+                : spec.domain(underway.iterator().next().labels());
+        return room <= 0 ? List.of() : lineup.take(domain, filter, Math.min(room, Plan.WRITES_MAX));
+    }
+
+    /** Witnesses are chosen once the wave is whole, so that none is a node that is about to change. */
+    private List<Write> writes(Move move) {
+        if (move.chosen().isEmpty()) {
+            return witnesses.writes();
         }
-        String domain = domain((underway.isEmpty() ? sorted : underway).get(0));
-        return sorted.stream()
-                .filter(target -> domain(target).equals(domain))
-                .limit(Math.max(0, room))
+        return move.chosen().stream()
+                .<Write>map(member -> {
+                    NodeAssignment assignment = terms.assignment(member, move.wave());
+                    return new Write.Assign(
+                            member.enrolled(),
+                            Objects.requireNonNull(member.node()).uid(),
+                            terms.reverting() ? assignment.reverted() : assignment);
+                })
                 .toList();
     }
 
-    private String domain(Target target) {
-        return spec.domain(target.host().labels());
-    }
-
-    private NodeAssignment assignment(Target target) {
-
-        return new NodeAssignment(
-                policy.name(),
-                policy.settings(),
-                digest,
-                Features.neededFor(policy.settings()),
-                spec.verify(),
-                spec.witness(),
-                spec.soakSeconds(),
-                wave,
-                spec.retry(),
-                false);
-    }
-
-    private Phase revert() {
-        List<Target> changed = Stream.of(Stage.UPDATED, Stage.PROGRESSING, Stage.FAILED)
-                .flatMap(stage -> in(stage).stream())
-                .filter(target -> !target.assignment().revert() && mayHaveChanged(target.enrolled()))
-                .toList();
-        List<Target> underway = in(Stage.PROGRESSING).stream()
-                .filter(target -> target.assignment().revert())
-                .toList();
-        if (!spec.paused()) {
-            // Those known to have the settings go first, so that a dead node does not keep them waiting.
-            Comparator<Target> priority = Comparator.comparing(
-                    target -> target.deferral() != null || target.enrolled().state() == NodeState.TIMED_OUT);
-            assign(
-                    fromOneDomain(changed.stream(), priority, underway, budget - underway.size()),
-                    target -> target.assignment().reverted());
-        }
-        return changed.isEmpty() && underway.isEmpty() ? Phase.REVERTED : Phase.REVERTING;
-    }
-
-    private boolean mayHaveChanged(NodeTransport object) {
-        NodeState state = object.state();
-        return state.underway()
-                || state == NodeState.TIMED_OUT
-                || object.misapplied()
-                || digest.equals(object.report().settingsDigest());
-    }
-
-    private void assign(List<Target> chosen, Function<Target, NodeAssignment> assignment) {
-        if (chosen.isEmpty()) {
-            return;
-        }
-        Set<String> names = chosen.stream().map(Target::name).collect(Collectors.toSet());
-        stages.values().forEach(stage -> stage.removeIf(target -> names.contains(target.name())));
-        in(Stage.PROGRESSING).addAll(chosen);
-        chosen.forEach(target -> writes.add(new Write.Assign(target.enrolled(), assignment.apply(target))));
-    }
-
-    private PolicyStatus.Counts counts() {
+    /** The counts as they will be once {@code chosen} have their assignments. */
+    private PolicyStatus.Counts counts(List<Member> chosen) {
+        ToIntFunction<Stage> staying = stage -> count(stage)
+                - (int) chosen.stream()
+                        .filter(member -> roster.stageOf(member.name()) == stage)
+                        .count();
         return new PolicyStatus.Counts(
-                targets.size(),
-                in(Stage.UPDATED).size(),
-                in(Stage.PROGRESSING).size(),
-                in(Stage.WAITING).size(),
-                in(Stage.FAILED).size(),
-                in(Stage.REVERTED).size(),
-                in(Stage.CONFLICTED).size(),
-                in(Stage.DEFERRED).size());
+                roster.size(),
+                staying.applyAsInt(Stage.UPDATED),
+                staying.applyAsInt(Stage.PROGRESSING) + chosen.size(),
+                staying.applyAsInt(Stage.WAITING),
+                staying.applyAsInt(Stage.FAILED),
+                staying.applyAsInt(Stage.REVERTED),
+                staying.applyAsInt(Stage.CONFLICTED),
+                staying.applyAsInt(Stage.DEFERRED));
     }
 
-    private List<Target> in(Stage stage) {
-        return requireNonNull(stages.get(stage));
+    private int count(Stage stage) {
+        return roster.at(stage).size();
     }
 }

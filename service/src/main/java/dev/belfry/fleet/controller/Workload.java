@@ -8,7 +8,6 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selector labels that a node must have, whatever the DaemonSet says
  * @param template the DaemonSet's; null where the controller is told of none, and so knows nothing of pods
- * @param readyPods the nodes on which its pod is ready
  */
-record Workload(Map<String, String> selector, @Nullable PodSpec template, Set<String> readyPods) {
+record Workload(Map<String, String> selector, @Nullable PodSpec template) {
     boolean covers(ClusterNode host) {
         return host.matches(selector, List.of())
                 && (template == null
@@ -40,14 +38,12 @@ record Workload(Map<String, String> selector, @Nullable PodSpec template, Set<St
                 && term.getMatchFields().stream().allMatch(field -> ClusterNode.satisfies(host.name(), field));
     }
 
-    /** Null if the node can take settings. */
+    /** Why no pod can be speaking for the node. Null if one can. */
     @Nullable
-    Deferral absence(ClusterNode host) {
-        if (host.condition("Ready")
-                .filter(ready -> !ready.status().equals("True"))
-                .isPresent()) {
+    Deferral absence(ClusterNode host, boolean podReady) {
+        if (!host.ready()) {
             return new Deferral(Deferral.NOT_READY, "The node is not ready.");
-        } else if (template == null || readyPods.contains(host.name())) {
+        } else if (template == null || podReady) {
             return null;
         }
         List<String> offered = host.allocatable().entrySet().stream()

@@ -2,6 +2,7 @@ package dev.belfry.fleet.controller;
 
 import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.Setback;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
@@ -22,19 +23,21 @@ sealed interface Write {
 
     record Annotate(NodeTransport node, Map<String, String> changes) implements Write {}
 
-    /** Replaces a node's spec or status, unless its object has changed since it was read. */
-    sealed interface Rewrite extends Write {
-        NodeTransport node();
-    }
+    // The next five fail if the object has changed since it was read.
 
-    /** It also clears what earlier exchanges with a witness left in the annotations. */
-    record Assign(NodeTransport node, NodeAssignment assignment) implements Rewrite {}
+    /** It also clears the annotations that were about the last assignment. */
+    record Assign(NodeTransport node, String nodeUid, NodeAssignment assignment) implements Write {}
 
     /** Takes a node from under its policy. Its settings stay. */
-    record Release(NodeTransport node) implements Rewrite {}
+    record Release(NodeTransport node) implements Write {}
 
-    /** Speaks for a node that is late. */
-    record SetStatus(NodeTransport node, NodeTransport.Report report) implements Rewrite {}
+    record RecordSetback(NodeTransport node, Setback setback) implements Write {}
+
+    /** Speaks for a node that is late or away. */
+    record SetStatus(NodeTransport node, NodeTransport.Report report) implements Write {}
+
+    /** Deletes the object of a Node that is gone. */
+    record Remove(NodeTransport node) implements Write {}
 
     /** {@code stored} is null if there is none yet. */
     record Publish(@Nullable ConfigMap stored, ConfigMap wanted) implements Write {}

@@ -6,9 +6,9 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.fleet.client.Cluster;
 import dev.belfry.fleet.client.Connection;
 import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.client.Passes;
 import dev.belfry.fleet.client.ResourceCache;
 import dev.belfry.fleet.client.StatusWriter;
-import dev.belfry.fleet.client.Wakeup;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.model.verdict.Verdict;
@@ -20,14 +20,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.EventListener;
 
-/** One thread that watches this node's NodeTransport, applies its spec, and writes its status. */
-final class NodeReconciler implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeReconciler.class);
+/** Watches this node's NodeTransport, applies its spec, and writes its status. */
+final class NodeReconciler implements SmartLifecycle {
+
     private static final Duration RECONCILE_EVERY = Duration.ofSeconds(30);
 
     private final String name;
@@ -36,8 +35,8 @@ final class NodeReconciler implements AutoCloseable {
     private final PolicyApplier policyApplier;
     private final Witness witness;
     private final Reporter reporter;
-    private final Wakeup wakeup = new Wakeup();
-    private final Thread thread = new Thread(this::run, "belfry-fleet");
+    private final Passes passes = new Passes("belfry-fleet");
+    private volatile @Nullable ResourceCache<NodeTransport> watch;
     private long inTouchNs = System.nanoTime();
     private String trouble = "";
 
@@ -55,32 +54,17 @@ final class NodeReconciler implements AutoCloseable {
         this.reporter = reporter;
     }
 
-    @EventListener(ApplicationReadyEvent.class)
-    void start() {
-        thread.start();
+    @Override
+    public void start() {
+        var cache = cluster.watch(NodeTransport.class, "", Map.of("metadata.name", name), Map.of(), passes::wake);
+        var statuses = new StatusWriter<>(cache);
+        watch = cache;
+        passes.start(() -> reconcile(cache, statuses));
     }
 
     @EventListener({ApplyEnded.class, StandingFindings.Changed.class, Verdict.class, Run.class})
     void wake() {
-        wakeup.signal();
-    }
-
-    private void run() {
-        try (var cache =
-                cluster.watch(NodeTransport.class, "", Map.of("metadata.name", name), Map.of(), wakeup::signal)) {
-            var statuses = new StatusWriter<>(cache);
-            while (true) {
-                Duration pause = RECONCILE_EVERY;
-                try {
-                    pause = reconcile(cache, statuses);
-                } catch (RuntimeException e) {
-                    LOG.error("Cannot follow the NodeTransport {}. Trying again.", name, e);
-                }
-                wakeup.await(pause);
-            }
-        } catch (InterruptedException closing) {
-            Thread.currentThread().interrupt();
-        }
+        passes.wake();
     }
 
     /** Tells how long to wait for a change before the next pass. */
@@ -135,8 +119,15 @@ final class NodeReconciler implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        Wakeup.stop(thread);
+    public void stop() {
+        passes.close();
+        Optional.ofNullable(watch).ifPresent(ResourceCache::close);
+        watch = null;
         cluster.close();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return watch != null;
     }
 }

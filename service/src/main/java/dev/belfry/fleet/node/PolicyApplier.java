@@ -5,11 +5,14 @@ import dev.belfry.apply.ApplyRequest;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
+import dev.belfry.fleet.resources.Deferral;
 import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.PeerOffer;
+import dev.belfry.node.platform.Platform;
 import dev.belfry.store.revisions.Revisions;
+import dev.belfry.store.revisions.Verify;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,15 +28,20 @@ final class PolicyApplier {
 
     private final Applier applier;
     private final Revisions revisions;
+    private final Platform platform;
     private final PolicyHold hold;
     private final WitnessTrial trial;
 
     private @Nullable PeerOffer witnessReply;
 
+    /** While the driver is away, every step would fail through no fault of the settings. */
+    private boolean driverReloading;
+
     /** When the next step is due. A restart forgets it, and so begins a soak again. */
     private long dueNs;
 
-    PolicyApplier(Applier applier, Revisions revisions, PolicyHold hold, WitnessTrial trial) {
+    PolicyApplier(Applier applier, Revisions revisions, Platform platform, PolicyHold hold, WitnessTrial trial) {
+        this.platform = platform;
         this.trial = trial;
         this.applier = applier;
         this.revisions = revisions;
@@ -47,6 +55,7 @@ final class PolicyApplier {
         Progress earlier = hold.progress();
         NodeAssignment assignment = object == null ? null : object.spec();
         witnessReply = object == null ? null : object.witnessReply();
+        driverReloading = object != null && object.deferredAs(Deferral.DRIVER_RELOADING);
         if (object == null || assignment == null) {
             trial.reset();
             if (earlier != null) {
@@ -70,7 +79,9 @@ final class PolicyApplier {
     /** Takes the next step if it is due. Tells how long until the one after it, if there is one. */
     Optional<Duration> advance() {
         Progress progress = hold.progress();
-        if (progress == null || !progress.state().underway()) {
+        if (progress == null
+                || !progress.state().underway()
+                || (driverReloading && !progress.assignment().revert())) {
             return Optional.empty();
         } else if (System.nanoTime() - dueNs >= 0 || trial.open()) {
             progress = step(progress);
@@ -88,6 +99,10 @@ final class PolicyApplier {
     private Progress step(Progress begun) {
         Progress progress = begun;
         try {
+            if (begun.assignment().revert()) {
+                return begun.to(NodeState.REVERTED, goBack(begun));
+            }
+            PodLocalValues.check(begun.target(), platform::readNow);
             if (begun.needsWitness()) {
                 progress = begun.with(
                         trial.step(begun.target(), witnessReply, () -> apply(begun, ApplyRequest.DryRun.PROBE)));
@@ -106,7 +121,7 @@ final class PolicyApplier {
             dueIn(soak(progress));
             return live;
         } catch (Refusal refusal) {
-            if (passing(refusal)) {
+            if (passing(refusal) || progress.assignment().revert()) {
                 dueIn(RETRY_AFTER);
                 return progress.to(progress.state(), refusal.findings());
             }
@@ -120,6 +135,16 @@ final class PolicyApplier {
         }
     }
 
+    /** The node ran with these settings before, so it returns to them even if it cannot prove them now, as with a port down. */
+    private List<Finding> goBack(Progress progress) {
+        try {
+            return apply(progress, null);
+        } catch (Refusal unproved) {
+            LOG.warn("Going back by force: {}", Text.printable(Text.cause(unproved)));
+            return apply(progress, new ApplyRequest.Options(Verify.NONE, null, true, null), ", reverted by force");
+        }
+    }
+
     /** Whether the same step may succeed later. */
     static boolean passing(Refusal refusal) {
         return refusal.kind() == Refusal.Kind.UNAVAILABLE || refusal.kind() == Refusal.Kind.BUSY;
@@ -127,12 +152,18 @@ final class PolicyApplier {
 
     private List<Finding> apply(Progress progress, ApplyRequest.@Nullable DryRun dryRun) {
         NodeAssignment assignment = progress.assignment();
-        String comment = "TransportPolicy " + assignment.policy()
-                + (assignment.revert() ? ", reverted" : ", wave " + assignment.wave());
+        return apply(
+                progress,
+                new ApplyRequest.Options(assignment.verify(), dryRun, false, null),
+                assignment.revert() ? ", reverted" : ", wave " + assignment.wave());
+    }
+
+    private List<Finding> apply(Progress progress, ApplyRequest.Options options, String remark) {
+        String comment = "TransportPolicy " + progress.assignment().policy() + remark;
         return applier.apply(new ApplyRequest(
                         current -> progress.target(),
                         new ApplyRequest.Origin(PolicyHold.AUTHOR, null, comment),
-                        new ApplyRequest.Options(assignment.verify(), dryRun, false, null),
+                        options,
                         revision -> true))
                 .findings();
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The assignment that this node last received, and what came of it. It is kept in the state directory.
  *
  * @param uid with {@code generation}, the version of the NodeTransport that carried it
- * @param before the settings that this rollout replaced
+ * @param before the settings that a revert goes back to: those that the node had before any unfinished rollout
  * @param proof null unless it has begun one
  * @param findings errors first
  */
@@ -34,9 +34,11 @@ record Progress(
     /** The start of an assignment, on a node that has {@code current} settings. */
     static Progress begin(
             NodeTransport object, NodeAssignment assignment, @Nullable Progress earlier, Settings current) {
-        boolean sameRollout =
-                earlier != null && earlier.assignment.belongsTo(assignment.policy(), assignment.settingsDigest());
-        Settings before = sameRollout ? requireNonNull(earlier).before : current;
+        boolean unfinished = earlier != null
+                && earlier.assignment.policy().equals(assignment.policy())
+                && (earlier.assignment.policyGeneration() > assignment.completedGeneration()
+                        || earlier.assignment.settingsDigest().equals(assignment.settingsDigest()));
+        Settings before = unfinished ? requireNonNull(earlier).before : current;
         List<Finding> gap = gap(assignment);
         return new Progress(
                 object.uid(),
@@ -83,11 +85,9 @@ record Progress(
                 && (proof == null || proof.offer() != null);
     }
 
-    /** The state once {@link #target} is live. Settings that the node already had need no soak. */
+    /** The state once the new settings are live. Settings that the node already had need no soak. */
     NodeState onceLive() {
-        if (assignment.revert()) {
-            return NodeState.REVERTED;
-        }
+
         return assignment.soakSeconds() > 0 && !before.equals(target()) ? NodeState.SOAKING : NodeState.APPLIED;
     }
 

@@ -84,8 +84,8 @@ record Reporter(
 
     private @Nullable NodeVerdict verdict(NodeTransport object) {
         Verdict verdict = verdicts.now();
-        // A restarted service has no verdict for a moment, which must not lift a taint.
-        if (verdict.outcome() == Verdict.Outcome.UNKNOWN && object.report().verdict() != null) {
+        // A restarted service has no verdict for a moment, which must not lift a taint. An earlier pass is never kept.
+        if (verdict.outcome() == Verdict.Outcome.UNKNOWN && object.report().verdictFailed()) {
             return object.report().verdict();
         }
         String since = verdict.since() == null

@@ -1,12 +1,18 @@
 package dev.belfry.fleet.resources;
 
+import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** A Kubernetes status condition. */
 public record Condition(
-        String type, String status, String reason, String message, long observedGeneration, String lastTransitionTime) {
+        @Required String type,
+        @Required String status,
+        @Required String reason,
+        String message,
+        long observedGeneration,
+        @Required String lastTransitionTime) {
     /** Makes the conditions of one status, keeping the time of each that has not changed. */
     public record Since(List<Condition> earlier, long generation, Instant now) {
         public Condition of(String type, boolean holds, String reason, String message) {

@@ -4,15 +4,12 @@ import dev.belfry.common.text.Json;
 import dev.belfry.model.settings.Settings;
 import java.util.List;
 
-/** What a node states that it can do, and an assignment that it needs. The first release states nothing. */
+/** What a node states that it can do. While the DaemonSet is upgraded, this keeps settings from a pod that would drop some. */
 public final class Features {
     /** The {@code ucx} map of the settings. */
     public static final String UCX = "ucx";
 
-    /** Proving settings against another node, and serving as that node. */
-    public static final String WITNESS = "witness";
-
-    public static final List<String> ALL = List.of(UCX, WITNESS);
+    public static final List<String> ALL = List.of(UCX);
 
     private Features() {}
 

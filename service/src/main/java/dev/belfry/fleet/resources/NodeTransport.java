@@ -2,10 +2,15 @@ package dev.belfry.fleet.resources;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** One node's object, named after it. The controller writes the spec and annotations, and the node the status. */
 @Group("belfry.dev")
 @Version("v1alpha1")
+@ShortNames("nt")
+@Categories("belfry")
+@JsonClassDescription("One node's part in a rollout. The controller writes the spec, and the node the status.")
 public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTransport.Report> {
     /** The annotation that names the policies that select this node, when there are several. */
     public static final String CONFLICT = "belfry.dev/conflict";
@@ -24,34 +32,55 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
 
     public static final String DEFERRED_MESSAGE = "belfry.dev/deferred-message";
 
+    /** The UID of the Node that it was made for. Auto-repair may give the name to another. */
+    public static final String NODE_UID = "belfry.dev/node-uid";
+
+    /** Holds a {@link Setback}, until the next assignment. */
+    public static final String SETBACK = "belfry.dev/setback";
+
     /** On a witness, the {@link PeerOffer} of the node that it should answer. */
     public static final String WITNESS_REQUEST = "belfry.dev/witness-request";
 
     /** On a changing node, its witness's {@link PeerOffer}. */
     public static final String WITNESS_REPLY = "belfry.dev/witness-reply";
 
-    /**
-     * The status.
-     *
-     * @param reason the code of the finding that explains {@code state}, or empty
-     * @param resolved by transport, every mode that the settings can come to on this node
-     * @param witnessing its answer to the last request to be a witness
-     */
+    /** The status. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Report(
             long observedGeneration,
             NodeState state,
+
+            @JsonPropertyDescription("The code of the finding that explains the state, or empty.")
             String reason,
+
             String message,
             @Nullable Long revision,
-            @Nullable String settingsDigest,
+
+            @JsonPropertyDescription("Of the settings that are live on the node.") @Nullable
+            String settingsDigest,
+
             @Nullable NodeCapabilities capabilities,
+
+            @JsonPropertyDescription("What the node's release can do.")
             List<String> features,
-            @Nullable NodeVerdict verdict,
+
+            @JsonPropertyDescription("Whether a job that starts now will run, as belfry status gives it.") @Nullable
+            NodeVerdict verdict,
+
+            @JsonPropertyDescription("By transport, every mode that the live settings can come to on this node.")
             Map<String, Modes> resolved,
-            @Nullable WitnessProof witness,
-            @Nullable PeerOffer witnessing,
+
+            @JsonPropertyDescription("The proof of the spec's settings against another node.") @Nullable
+            WitnessProof witness,
+
+            @JsonPropertyDescription("The node's answer to the last request to be a witness.") @Nullable
+            PeerOffer witnessing,
+
+            @JsonPropertyDescription("Those of the last apply and those that stand, errors first.") @Size(max = 10)
             List<Finding> findings,
+
+            @JsonPropertyDescription(
+                    "Ready, which is false while the node changes, when it or its verdict has failed, and when its pod is away.")
             List<Condition> conditions) {
 
         public static final Report NONE = new Report(
@@ -86,17 +115,35 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
             Condition ready = settled && verdict != null && verdict.failed()
                     ? since.of("Ready", false, "VerdictFailed", verdict.cause())
                     : since.of("Ready", settled, next.word(), text);
-            return with(next, code, text, ready);
+            return with(next, code, text, verdict, ready);
         }
 
-        /** What the controller says for a node that has not answered its spec, whose generation it keeps to. */
+        /** What the controller says for a node that has not answered its spec. The observed generation stays the node's own. */
         public Report unanswered(NodeState asked, Instant now) {
             var since = new Condition.Since(conditions, observedGeneration, now);
             return with(
-                    asked, "", "", since.of("Ready", false, "NoAnswer", "The node has not answered its latest spec."));
+                    asked,
+                    "",
+                    "",
+                    verdict,
+                    since.of("Ready", false, "NoAnswer", "The node has not answered its latest spec."));
         }
 
-        private Report with(NodeState next, String code, String text, Condition ready) {
+        /** What the controller says for a node that no pod speaks for. A failed verdict stands, and any other becomes unknown. */
+        public Report expired(Deferral absence, Instant now) {
+            if (verdict == null || verdict.failed()) {
+                return this;
+            }
+            var since = new Condition.Since(conditions, observedGeneration, now);
+            return with(
+                    state,
+                    reason,
+                    message,
+                    NodeVerdict.unknown(absence.message()),
+                    since.of("Ready", false, absence.reason(), absence.message()));
+        }
+
+        private Report with(NodeState next, String code, String text, @Nullable NodeVerdict judged, Condition ready) {
             return new Report(
                     ready.observedGeneration(),
                     next,
@@ -106,7 +153,7 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
                     settingsDigest,
                     capabilities,
                     features,
-                    verdict,
+                    judged,
                     resolved,
                     witness,
                     witnessing,
@@ -116,6 +163,10 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
 
         public boolean verdictFailed() {
             return verdict != null && verdict.failed();
+        }
+
+        public boolean verdictPassed() {
+            return verdict != null && verdict.outcome().equals("passed");
         }
 
         public boolean simulated() {
@@ -133,6 +184,19 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
     /** Empty if it is absent. */
     public String annotation(String key) {
         return getMetadata().getAnnotations().getOrDefault(key, "");
+    }
+
+    /** Whether it was made for the Node with this UID. One that does not say is taken to have been. */
+    public boolean belongsTo(String nodeUid) {
+        return annotation(NODE_UID).isEmpty() || annotation(NODE_UID).equals(nodeUid);
+    }
+
+    public boolean deferredAs(String reason) {
+        return annotation(DEFERRED).equals(reason);
+    }
+
+    public @Nullable Setback setback() {
+        return Setback.read(annotation(SETBACK));
     }
 
     public String conflict() {
@@ -156,7 +220,7 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
         return report().observedGeneration() == generation();
     }
 
-    /** Whether the node calls the settings live, but has others. An earlier release drops what it does not know. */
+    /** Whether the node calls the settings live, but has others. A pod that awaits its upgrade drops what it does not know. */
     public boolean misapplied() {
         NodeAssignment assignment = spec();
         Report report = report();
@@ -170,16 +234,26 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
         if (spec() == null) {
             return NodeState.UNMANAGED;
         }
-        return !answered() ? NodeState.APPLYING : misapplied() ? NodeState.FAILED : report().state();
+        if (setback() != null || misapplied()) {
+            return NodeState.FAILED;
+        }
+        return answered() ? report().state() : NodeState.APPLYING;
     }
 
     /** The code of the finding that explains {@link #state}, or empty. */
     public String reason() {
+        Setback setback = setback();
+        if (setback != null) {
+            return setback.reason();
+        }
         return !answered() ? "" : misapplied() ? Code.UNSUPPORTED_FEATURE.word() : report().reason();
     }
 
     public String message() {
-        if (misapplied()) {
+        Setback setback = setback();
+        if (setback != null) {
+            return setback.message();
+        } else if (misapplied()) {
             return "The node applied settings with the digest " + report().settingsDigest() + ", not "
                     + spec.settingsDigest()
                     + ". Upgrade its pod and apply the chart's CRDs, then change the policy's retry.";

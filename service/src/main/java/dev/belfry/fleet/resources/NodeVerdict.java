@@ -1,6 +1,7 @@
 package dev.belfry.fleet.resources;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.fabric8.generator.annotation.Required;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,23 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record NodeVerdict(
-        String outcome, @Nullable String since, boolean stale, int required, int passed, String cause) {
+        @Required String outcome,
+        @Nullable String since,
+        boolean stale,
+        int required,
+        int passed,
+        @Required String cause) {
+    public static final String UNKNOWN = "unknown";
+
+    /** What is left of a verdict once nothing watches the node. */
+    static NodeVerdict unknown(String cause) {
+        return new NodeVerdict(UNKNOWN, null, false, 0, 0, cause);
+    }
+
+    public boolean skipped() {
+        return outcome.equals("skipped");
+    }
+
     public boolean failed() {
         return outcome.equals("failed");
     }

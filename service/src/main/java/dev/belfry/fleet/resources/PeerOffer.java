@@ -1,6 +1,8 @@
 package dev.belfry.fleet.resources;
 
 import dev.belfry.common.text.Json;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -12,7 +14,10 @@ import tools.jackson.core.JacksonException;
  * @param node whose addresses they are; empty when the controller has no witness to offer
  * @param addresses opaque to the controller; empty when a witness cannot serve
  */
-public record PeerOffer(String id, String node, String addresses) {
+public record PeerOffer(
+        @Required @Size(max = 64) String id,
+        @Required @Size(max = 253) String node,
+        @Required @Size(max = 100_000) String addresses) {
     public String annotation() {
         return Json.MAPPER.writeValueAsString(this);
     }

@@ -1,28 +1,35 @@
 package dev.belfry.fleet.resources;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.belfry.model.settings.Settings;
+import io.fabric8.generator.annotation.Required;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where a rollout stands. With the nodes' own objects, it is all that the next leader needs to carry on.
- *
- * @param completed whether these settings have ever reached every node, after which they are never reverted
- * @param lastCompleted the last settings that did, which may be earlier ones
- * @param failures at most {@link #FAILURES_MAX} of the nodes that failed, by name
- */
+/** Where a rollout stands. With the nodes' own objects, it is all that the next leader needs to carry on. */
 public record PolicyStatus(
         long observedGeneration,
-        Phase phase,
-        String message,
-        String settingsDigest,
+        @Required Phase phase,
+        @Required String message,
+        @Required String settingsDigest,
         int retry,
         int wave,
+
+        @JsonPropertyDescription("Whether this rollout has ever finished, after which it is never reverted.")
         boolean completed,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Completed lastCompleted,
-        Counts nodes,
+
+        @JsonPropertyDescription("The last settings whose rollout finished, which may be earlier ones.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        Completed lastCompleted,
+
+        @Required Counts nodes,
+
+        @JsonPropertyDescription("The first 20 nodes that failed, by name.") @Required
         List<Failure> failures,
+
+        @JsonPropertyDescription("Ready, Progressing, Degraded, Conflict, Deferred and Witnessed.") @Required
         List<Condition> conditions) {
 
     public static final int FAILURES_MAX = 20;
@@ -58,8 +65,16 @@ public record PolicyStatus(
             int conflicted,
             int deferred) {}
 
-    public record Failure(String node, String reason, String message) {}
+    public record Failure(
+            @Required String node,
+            @Required String reason,
+            @Required String message) {}
 
-    /** {@code simulated} is whether any node proved them on the software NIC. */
-    public record Completed(Settings settings, boolean simulated) {}
+    /**
+     * Settings whose rollout finished.
+     *
+     * @param simulated whether any node proved them on the software NIC
+     * @param generation the policy's last generation that had them
+     */
+    public record Completed(@Required Settings settings, boolean simulated, long generation) {}
 }

@@ -1,6 +1,7 @@
 package dev.belfry.fleet.resources;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.fabric8.generator.annotation.Required;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreached those that it tried in vain
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record WitnessProof(@Nullable PeerOffer offer, String reached, List<String> unreached) {}
+public record WitnessProof(
+        @Nullable PeerOffer offer,
+        @Required String reached,
+        @Required List<String> unreached) {}

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.belfry.common.text.Json;
 import dev.belfry.http.web.Body;
 import dev.belfry.http.web.BodyKind;
+import dev.belfry.http.web.IfMatch;
 import dev.belfry.http.web.Problem;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -16,6 +17,7 @@ import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.JsonSchema;
 import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.parameters.HeaderParameter;
 import io.swagger.v3.oas.models.parameters.RequestBody;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import io.swagger.v3.oas.models.responses.ApiResponses;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
 import org.springdoc.core.customizers.GlobalOperationCustomizer;
 import org.springframework.core.ResolvableType;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
 import org.springframework.web.method.HandlerMethod;
@@ -84,6 +87,13 @@ class ApiDescription implements GlobalOperationCustomizer, GlobalOpenApiCustomiz
                                     ? accepted.addMediaType("application/yaml", new MediaType().schema(schema))
                                     : accepted));
         }
+
+        if (route.hasMethodAnnotation(IfMatch.class)) {
+            operation.addParametersItem(new HeaderParameter()
+                    .name(HttpHeaders.IF_MATCH)
+                    .description("Apply only if this revision is current: its number, or the ETag of GET /config")
+                    .schema(Schemas.typed("string")));
+        }
         String subject = route.getBeanType().getSimpleName().replace("Controller", "");
         return operation.operationId(route.getMethod().getName() + subject).tags(new ArrayList<>(List.of(subject)));
     }
@@ -100,11 +110,30 @@ class ApiDescription implements GlobalOperationCustomizer, GlobalOpenApiCustomiz
                                 new SecurityScheme()
                                         .type(SecurityScheme.Type.HTTP)
                                         .scheme("bearer")));
+        allowUnsetting(requireNonNull(schemas.named().get("Settings")));
         Map<String, Map<String, Exchange>> examples = examples();
         api.getPaths()
                 .forEach((path, item) -> item.readOperationsMap()
                         .forEach((method, operation) -> examples.getOrDefault(method + " " + path, Map.of())
                                 .forEach((name, exchange) -> illustrate(operation, name, exchange))));
+    }
+
+    /** In a merge patch, null unsets a transport's modes or a {@code ucx} key. */
+    private static void allowUnsetting(Schema<?> settings) {
+        for (Schema<?> field : settings.getProperties().values()) {
+            if (field.getAdditionalProperties() instanceof Schema<?> values) {
+                field.setAdditionalProperties(Schemas.orNull(values));
+            }
+        }
+    }
+
+    /** For a response that is no record. */
+    private static Schema<?> schemaOf(String mediaType) {
+        if (mediaType.equals(JSON)) {
+            return Schemas.typed("object");
+        }
+        boolean text = mediaType.startsWith("text/") || mediaType.endsWith("yaml");
+        return Schemas.typed("string").format(text ? null : "binary");
     }
 
     private Schema<?> runRequest() {
@@ -127,9 +156,7 @@ class ApiDescription implements GlobalOperationCustomizer, GlobalOpenApiCustomiz
         }
         requireNonNull(operation.getResponses().get("200"))
                 .getContent()
-                .computeIfAbsent(
-                        exchange.type(),
-                        type -> new MediaType().schema(Schemas.typed(type.equals(JSON) ? "object" : "string")))
+                .computeIfAbsent(exchange.type(), type -> new MediaType().schema(schemaOf(type)))
                 .addExamples(name, new Example().summary(exchange.url()).value(exchange.response()));
     }
 

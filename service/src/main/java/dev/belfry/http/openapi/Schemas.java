@@ -90,11 +90,17 @@ final class Schemas {
             String name = renamed == null || renamed.value().isEmpty() ? field.getName() : renamed.value();
             Schema<?> schema = of(ResolvableType.forType(field.getGenericReturnType(), type));
             boolean nullable = isNullable(field.getAnnotatedReturnType());
-            object.addProperty(name, nullable ? new JsonSchema().anyOf(List.of(schema, typed("null"))) : schema);
+            object.addProperty(name, nullable ? orNull(schema) : schema);
             if (!nullable && !omitsFields && !field.isAnnotationPresent(JsonInclude.class)) {
                 object.addRequiredItem(name);
             }
         }
+    }
+
+    /** A schema that allows anything allows null already, and client generators cannot read a choice that includes one. */
+    static Schema<?> orNull(Schema<?> schema) {
+        boolean anything = schema.getTypes() == null && schema.get$ref() == null;
+        return anything ? schema : new JsonSchema().anyOf(List.of(schema, typed("null")));
     }
 
     private static boolean isNullable(AnnotatedType type) {

@@ -32,6 +32,7 @@ import org.springframework.util.FileSystemUtils;
 @Configuration(proxyBeanMethods = false)
 class AgentSupervision implements AutoCloseable {
     private static final Duration START_MAX = Duration.ofSeconds(60);
+    private static final Duration SIDECAR_PING_EVERY = Duration.ofSeconds(3);
     private static final int WRONG_USAGE = 2;
 
     /** A socket's path must fit sun_path, with room for the agent's own suffixes. */
@@ -52,6 +53,8 @@ class AgentSupervision implements AutoCloseable {
         if (!properties.socket().isEmpty()) {
             process = null;
             agent = new Agent(Path.of(properties.socket()), properties, null);
+            // Nothing tells the service when a process that it did not start ends.
+            var unused = scheduler.scheduleWithFixedDelay(agent::ping, SIDECAR_PING_EVERY);
             return;
         }
         Path socket = state.scratch().resolve("agent.sock");

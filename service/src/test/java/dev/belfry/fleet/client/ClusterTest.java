@@ -4,18 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.fleet.overview.Overview;
+import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.testing.Kubernetes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +62,39 @@ class ClusterTest {
     }
 
     @Test
+    void noRequestIsSentUntilTheTimeThatABusyServerAskedFor() throws IOException {
+        List<Long> arrivalsNs = new CopyOnWriteArrayList<>();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            arrivalsNs.add(System.nanoTime());
+            exchange.getResponseHeaders().add("Retry-After", "2");
+            exchange.sendResponseHeaders(429, -1);
+            exchange.close();
+        });
+        server.start();
+        try (Connection connection =
+                new Connection(Cluster.fromKubeconfig(kubeconfig(server), null), Duration.ofSeconds(30))) {
+            assertThatThrownBy(() -> connection.list(NodeTransport.class)).hasMessageContaining("Too Many Requests");
+            try (var unused = connection.watch(NodeTransport.class, () -> {})) {
+                await().atMost(Duration.ofMinutes(1)).until(() -> arrivalsNs.size() >= 2);
+            }
+        } finally {
+            server.stop(0);
+        }
+        assertThat(Duration.ofNanos(arrivalsNs.get(1) - arrivalsNs.get(0)))
+                .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+    }
+
+    private Path kubeconfig(HttpServer server) throws IOException {
+        return Files.writeString(
+                directory.resolve("config"), """
+                current-context: a
+                clusters: [{name: a, cluster: {server: "http://127.0.0.1:%d"}}]
+                contexts: [{name: a, context: {cluster: a}}]
+                """.formatted(server.getAddress().getPort()));
+    }
+
+    @Test
     void aMisspeltContextDoesNotFallBackToTheCurrentOne() throws IOException {
         Path file = Files.writeString(directory.resolve("config"), new Kubernetes(directory).kubeconfigText("token"));
 
@@ -80,12 +118,7 @@ class ClusterTest {
             exchange.getResponseBody().write(body);
             exchange.close();
         });
-        Path file = Files.writeString(
-                directory.resolve("config"), """
-                current-context: a
-                clusters: [{name: a, cluster: {server: "http://127.0.0.1:%d"}}]
-                contexts: [{name: a, context: {cluster: a}}]
-                """.formatted(server.getAddress().getPort()));
+        Path file = kubeconfig(server);
         server.start();
         try {
             Refusal refusal = catchThrowableOfType(Refusal.class, () -> Overview.read(file, null));

@@ -2,25 +2,24 @@ package dev.belfry.fleet.controller;
 
 import static dev.belfry.fleet.resources.NodeState.APPLIED;
 import static dev.belfry.fleet.resources.NodeState.APPLYING;
-import static dev.belfry.fleet.resources.NodeState.SOAKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Nodes that cannot take settings now, and nodes that cannot be heard. */
 class DeferralTest {
-    private final Model fleet = new Model(3);
+    private final ModelCluster fleet = new ModelCluster(3);
 
     private void daemonSet(String template, String... podsOn) {
-        fleet.workload = new Workload(
-                Map.of(), new KubernetesSerialization().unmarshal(template, PodSpec.class), Set.of(podsOn));
+        fleet.workload = new Workload(Map.of(), new KubernetesSerialization().unmarshal(template, PodSpec.class));
+        fleet.podless.addAll(fleet.hosts.keySet());
+        List.of(podsOn).forEach(fleet.podless::remove);
         fleet.settle();
     }
 
@@ -54,9 +53,9 @@ class DeferralTest {
     @Test
     void aNodeThatDiesOnceItHasBegunStillStopsTheRollout() {
         fleet.edit("");
-        fleet.answer(SOAKING, "n0");
+        fleet.answer(APPLYING, "n0");
         fleet.setReady("n0", false);
-        fleet.waitFor("n0", 330);
+        fleet.elapse(330);
         assertThat(fleet.phase()).isEqualTo(Phase.STOPPED);
         assertThat(fleet.assigned).containsExactly("n0");
     }
@@ -86,15 +85,15 @@ class DeferralTest {
                         - matchExpressions: [{key: zone, operator: In, values: [a]}]
                         - matchFields: [{key: metadata.name, operator: In, values: [n3]}]
                 """, "n0", "n1", "n2", "n3");
-        fleet.edit("'maxUnavailable': 9");
+        fleet.edit("'maxUnavailable': 9, 'canaryNodes': 9");
         assertThat(fleet.underway()).containsExactly("n0", "n3");
     }
 
     @Test
     void timeOnAViewThatIsNotKnownToBeFreshNeverTimesANodeOut() {
         fleet.edit("'revertOnFailure': true");
-        fleet.waited.put("n0", new Snapshot.Waited(Duration.ofHours(1), Duration.ofSeconds(299)));
-        fleet.settle();
+        fleet.heard = false;
+        fleet.elapse(3600);
         assertThat(fleet.phase()).isEqualTo(Phase.PROGRESSING);
     }
 
@@ -103,7 +102,7 @@ class DeferralTest {
         fleet.edit("'maxUnavailable': 3");
         fleet.answer(APPLIED, "n0", "n1", "n2");
         fleet.edit("'settings': {'mmioMode': 'auto'}");
-        fleet.waitFor("n0", 3);
+        fleet.elapse(3);
         NodeTransport node = fleet.transports.get("n0");
         assertThat(node.report().state()).isEqualTo(APPLYING);
         assertThat(node.report().conditions().get(0).status()).isEqualTo("False");

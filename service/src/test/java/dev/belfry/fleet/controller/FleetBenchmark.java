@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.belfry.fleet.client.Cluster;
 import dev.belfry.fleet.client.Connection;
 import dev.belfry.fleet.client.FleetProperties;
-import dev.belfry.fleet.client.Wakeup;
+import dev.belfry.fleet.client.Passes;
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.fleet.resources.TransportPolicy;
 import dev.belfry.testing.Api;
@@ -14,12 +14,16 @@ import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Pod;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The measuring half of bench/fleet: the chart's controller and a real API server, with {@link ScriptedNodes}. Prints {@code name=value} lines.
@@ -27,8 +31,8 @@ import java.util.regex.Pattern;
 public final class FleetBenchmark {
     private static final String CONTROLLER = "controller";
 
-    /** Only to end a run that hangs: on a busy machine, a rollout of 1,000 nodes can take a quarter of an hour. */
-    private static final Duration PATIENCE = Duration.ofHours(1);
+    /** Only to end a run that hangs: on a busy machine, a rollout to 10,000 nodes can take an hour. */
+    private static final Duration PATIENCE = Duration.ofHours(3);
 
     /** Longer than the controller ever sleeps. */
     private static final Duration REST = Duration.ofSeconds(65);
@@ -43,7 +47,7 @@ public final class FleetBenchmark {
         this.nodes = nodes;
     }
 
-    /** Takes the number of nodes, and a directory to work in. */
+    /** Takes the number of nodes, a directory to work in, and the rollouts to run: {@code tenths} and {@code singly}. */
     public static void main(String[] arguments) throws Exception {
         Path directory = Path.of(arguments[1]);
         try (Kubernetes cluster = new Kubernetes(directory.resolve("cluster"))) {
@@ -58,7 +62,8 @@ public final class FleetBenchmark {
                             "--create-namespace",
                             "--set=admissionPolicies.enabled=false,metrics.port=" + Kubernetes.freePort())
                     .ok();
-            String token = cluster.kubectl("create", "token", "belfry-node", "--namespace", Pod.NAMESPACE)
+            String token = cluster.kubectl(
+                            "create", "token", "belfry-node", "--duration=24h", "--namespace", Pod.NAMESPACE)
                     .ok()
                     .strip();
             Path nodeConfig = Files.writeString(directory.resolve("node.conf"), cluster.kubeconfigText(token));
@@ -66,11 +71,10 @@ public final class FleetBenchmark {
                     Connection node = connect(nodeConfig);
                     Pod controller =
                             new Pod(cluster, "deployment/belfry-controller", CONTROLLER, "node-0", directory)) {
-                Thread script = new Thread(() -> ScriptedNodes.play(node));
-                script.setDaemon(true);
-                script.start();
-                new FleetBenchmark(cluster, admin, Integer.parseInt(arguments[0])).measure(controller);
-                Wakeup.stop(script);
+                Passes script = ScriptedNodes.play(node);
+                new FleetBenchmark(cluster, admin, Integer.parseInt(arguments[0]))
+                        .measure(controller, List.of(arguments));
+                script.close();
             }
         }
     }
@@ -80,8 +84,8 @@ public final class FleetBenchmark {
                 new FleetProperties("", kubeconfig.toString(), "", Duration.ofSeconds(300), Duration.ofSeconds(30)));
     }
 
-    private void measure(Pod controller) throws Exception {
-        for (int i = 0; i < nodes; i++) {
+    private void measure(Pod controller, List<String> rollouts) throws Exception {
+        IntStream.range(0, nodes).parallel().forEach(i -> {
             Map<String, String> labels =
                     Map.of("kubernetes.io/hostname", "node-" + i, "kubernetes.io/os", "linux", "rack", "r" + i / 40);
             admin.client()
@@ -109,21 +113,36 @@ public final class FleetBenchmark {
                             .endSpec()
                             .build())
                     .create();
-        }
+        });
         controller.start(CONTROLLER).ready(CONTROLLER);
+        // Nodes are enrolled and labelled in order of name, so the last is the one to ask about.
+        String last = IntStream.range(0, nodes)
+                .mapToObj(i -> "node-" + i)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofSeconds(2))
                 .until(() -> admin.client()
                                 .nodes()
-                                .withLabel("simulated.belfry.dev/ls64")
+                                .withName(last)
+                                .get()
+                                .getMetadata()
+                                .getLabels()
+                                .containsKey("simulated.belfry.dev/ls64")
+                        && admin.client()
+                                .nodes()
+                                .withoutLabel("simulated.belfry.dev/ls64")
                                 .list()
                                 .getItems()
-                                .size()
-                        == nodes);
+                                .isEmpty());
         System.out.println("enrol_writes=" + writes());
 
         rollOut(controller, "tenths", "db", "10%");
-        rollOut(controller, "singly", "bf_post_mt", "1");
+        if (rollouts.contains("singly")) {
+            rollOut(controller, "singly", "bf_post_mt", "1");
+        }
+        System.out.println("status_bytes="
+                + cluster.get("tp", "all").path("status").toString().length());
 
         long before = writes();
         Thread.sleep(REST.toMillis());
@@ -133,6 +152,11 @@ public final class FleetBenchmark {
         String heap = Command.of(Path.of(System.getProperty("java.home"), "bin/jcmd"), pid, "GC.class_histogram")
                 .run()
                 .ok();
+        String limit = cluster.get("deployment/belfry-controller", "--namespace", Pod.NAMESPACE)
+                .at("/spec/template/spec/containers/0/resources/limits/memory")
+                .asString();
+        System.out.println(
+                "limit_kb=" + new Quantity(limit).getNumericalAmount().longValue() / 1024);
         System.out.println("heap_bytes=" + number("Total +\\d+ +(\\d+)", heap));
         System.out.println("resident_kb=" + number("VmHWM:\\s+(\\d+)", Api.read(Path.of("/proc/" + pid + "/status"))));
     }
@@ -151,7 +175,7 @@ public final class FleetBenchmark {
                             """.formatted(mode, maxUnavailable), "apply", "--validate=false")
                     .ok();
             await().atMost(PATIENCE)
-                    .pollInterval(Duration.ofMillis(20))
+                    .pollInterval(Duration.ofMillis(100))
                     .until(() -> Optional.ofNullable(policies.get("all"))
                             .filter(policy ->
                                     policy.settings().mmioMode().word().equals(mode))

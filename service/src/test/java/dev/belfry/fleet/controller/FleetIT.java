@@ -4,14 +4,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.ClassOrderer;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One story of a fleet, from the chart's install to its removal, so that one API server serves all of it. */
-@TestClassOrder(ClassOrderer.OrderAnnotation.class)
+/** The chart on one real API server. Each test begins with a healthy fleet under no policy, so they run in any order. */
 class FleetIT {
     @TempDir
     static Path directory;
@@ -21,20 +18,25 @@ class FleetIT {
         SmallFleet.install(directory);
     }
 
+    @BeforeEach
+    void beginAfresh() throws IOException {
+        SmallFleet.reset();
+    }
+
     @AfterAll
     static void stop() throws IOException {
         SmallFleet.stop();
     }
 
     @Nested
-    @Order(1)
-    class Rollouts extends RolloutSteps {}
+    class Rollouts extends RolloutCases {}
 
     @Nested
-    @Order(2)
-    class Jobs extends JobSteps {}
+    class Stops extends StopCases {}
 
     @Nested
-    @Order(3)
-    class Outages extends OutageSteps {}
+    class Jobs extends JobCases {}
+
+    @Nested
+    class Outages extends OutageCases {}
 }

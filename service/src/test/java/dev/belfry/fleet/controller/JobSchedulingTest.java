@@ -10,20 +10,13 @@ import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What the controller does for jobs: taints, ConfigMaps and the digest's label. */
 class JobSchedulingTest {
     private static final NodeCapabilities REAL = new NodeCapabilities(false, false, true);
 
-    private final Model fleet = new Model(4);
-
-    private void verdict(String outcome, String... nodes) {
-        Stream.of(nodes)
-                .forEach(node -> fleet.amend(
-                        node, "'verdict': {'outcome': '%s', 'cause': 'device_lost on mlx5_1'}".formatted(outcome)));
-    }
+    private final ModelCluster fleet = new ModelCluster(4);
 
     private List<String> tainted() {
         return fleet.hosts.values().stream()
@@ -39,7 +32,7 @@ class JobSchedulingTest {
 
     @Test
     void byDefaultAFailedVerdictTouchesNoNode() {
-        verdict("failed", "n0");
+        fleet.verdict("failed", "n0");
         assertThat(tainted()).isEmpty();
         assertThat(reason("n0")).isEmpty();
     }
@@ -48,29 +41,30 @@ class JobSchedulingTest {
     void taintsStopAtTheCapAndClearThemselves() {
         Taint others = new Taint("NoSchedule", "gpu", null, "yes");
         fleet.hosts.get("n3").setSpec(new ClusterNode.Spec(List.of(others)));
-        fleet.maxTainted = "50%";
-        verdict("inconclusive", "n0");
-        verdict("failed", "n3", "n2", "n1");
+        fleet.configure("50%");
+        fleet.verdict("inconclusive", "n0");
+        fleet.verdict("failed", "n3", "n2", "n1");
         assertThat(tainted()).containsExactly("n2", "n3");
         assertThat(reason("n1")).contains("TaintCapReached");
 
-        verdict("passed", "n3");
+        fleet.verdict("passed", "n3");
         assertThat(tainted()).containsExactly("n1", "n2");
         assertThat(fleet.hosts.get("n3").taints()).containsExactly(others);
         assertThat(reason("n3")).isEmpty();
 
-        fleet.maxTainted = "";
+        fleet.configure("");
         fleet.settle();
         assertThat(tainted()).isEmpty();
     }
 
     @Test
     void theConfigMapHoldsOnlySettingsWhoseRolloutFinished() {
-        fleet.publishTo = List.of("jobs");
-        fleet.edit("'maxUnavailable': 4, 'maxFailures': 4");
+        fleet.configure("", "jobs");
+        fleet.edit("'maxUnavailable': 4, 'canaryNodes': 4, 'maxFailures': 4");
         List.of("n0", "n1", "n2").forEach(node -> fleet.report(node, APPLIED, REAL));
         fleet.settle();
-        assertThat(fleet.configMaps).isEmpty();
+        assertThat(fleet.configMaps)
+                .containsOnlyKeys("belfry-settings-" + fleet.status("p").settingsDigest());
         assertThat(fleet.hosts.get("n0").labels())
                 .containsEntry("belfry.dev/settings-digest", fleet.status("p").settingsDigest());
 
@@ -87,6 +81,26 @@ class JobSchedulingTest {
         fleet.delete("p");
         fleet.settle();
         assertThat(fleet.configMaps).isEmpty();
+    }
+
+    @Test
+    void aJobThatSelectsOnItsConfigMapsDigestAvoidsTheNodeThatRefusedThoseSettings() {
+        fleet.configure("", "jobs");
+        fleet.verdict("passed", "n0", "n1", "n2", "n3");
+        fleet.edit("'maxFailures': 1");
+        for (String node : fleet.hosts.keySet()) {
+            fleet.report(node, node.equals("n1") ? FAILED : APPLIED, REAL);
+            fleet.settle();
+        }
+        fleet.verdict("inconclusive", "n2");
+
+        String digest = fleet.status("p").settingsDigest();
+        assertThat(fleet.configMaps.get("belfry-settings-" + digest).getData()).isEqualTo(published());
+        assertThat(fleet.hosts.values())
+                .filteredOn(host -> host.matches(
+                        Map.of("belfry.dev/verdict", "passed", "belfry.dev/settings-digest", digest), List.of()))
+                .extracting(ClusterNode::name)
+                .containsExactly("n0", "n3");
     }
 
     private Map<String, String> published() {

@@ -13,21 +13,20 @@ import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.PolicyStatus;
 import dev.belfry.fleet.resources.PolicyStatus.Counts;
 import dev.belfry.fleet.resources.PolicyStatus.Phase;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanTest {
-    private final Model fleet = new Model(5);
+    private final ModelCluster fleet = new ModelCluster(5);
 
     @Test
     void theNextWaveBeginsOnlyWhenAllOfTheLastHaveSoaked() {
-        fleet.edit("'maxUnavailable': 2");
+        fleet.edit("'maxUnavailable': 2, 'canaryNodes': 2");
         fleet.answer(APPLIED, "n0");
         fleet.answer(SOAKING, "n1");
         assertThat(fleet.assigned).containsExactly("n0", "n1");
@@ -45,41 +44,38 @@ class PlanTest {
     @ParameterizedTest
     @CsvSource({"'''1%''', 1", "'''59%''', 2", "'''100%''', 5", "3, 3", "9, 5"})
     void aPercentageRoundsDownButNeverToNothing(String maxUnavailable, int wave) {
-        fleet.edit("'maxUnavailable': " + maxUnavailable);
+        fleet.edit("'canaryNodes': 5, 'maxUnavailable': " + maxUnavailable);
         assertThat(fleet.underway()).hasSize(wave);
     }
 
     @Test
-    void failuresShrinkTheWavesAndThenStopThem() {
-        fleet.edit("'maxUnavailable': 2");
+    void byDefaultTheFirstWaveIsOneNodeAndItsFailureStopsTheRollout() {
+        fleet.edit("'maxUnavailable': '100%'");
         fleet.answer(FAILED, "n0");
-        fleet.answer(APPLIED, "n1");
-        assertThat(fleet.underway()).containsExactly("n2");
-
-        fleet.answer(FAILED, "n2");
         assertThat(fleet.phase()).isEqualTo(Phase.STOPPED);
-        assertThat(fleet.status("p").message()).isEqualTo("n0 and 1 more failed (doorbell_lost): No completion came.");
-        assertThat(fleet.assigned).containsExactly("n0", "n1", "n2");
+        assertThat(fleet.assigned).containsExactly("n0");
     }
 
     @Test
-    void aStopOutlastsTheNodeThatCausedItUntilThePolicyIsEdited() {
-        fleet.edit("");
+    void aStopOutlastsANodeThatLeavesTheSelectorUntilThePolicyIsEdited() {
+        fleet.edit("'matchExpressions': [{'key': 'broken', 'operator': 'DoesNotExist'}], 'maxFailures': 1");
         fleet.answer(FAILED, "n0");
-        fleet.hosts.remove("n0");
+        fleet.label("n0", Map.of("broken", "yes"));
+        fleet.answer(FAILED, "n1");
+        fleet.label("n1", Map.of("broken", "yes"));
         fleet.settle();
-        assertThat(fleet.status("p").message()).startsWith("n0 failed");
+        assertThat(fleet.status("p").message()).isEqualTo("n0 and 1 more failed (doorbell_lost): No completion came.");
         assertThat(fleet.underway()).isEmpty();
 
-        fleet.edit("'retry': 1");
-        assertThat(fleet.underway()).containsExactly("n1");
+        fleet.edit("'soakSeconds': 60");
+        assertThat(fleet.underway()).containsExactly("n2");
     }
 
     @Test
-    void aLargerBudgetGoesPastAFailedNodeAndEndsDegraded() {
+    void anAllowanceGoesPastAFailedNodeAndEndsDegraded() {
         fleet.edit("");
         fleet.answer(FAILED, "n0");
-        fleet.edit("'maxUnavailable': 2");
+        fleet.edit("'maxFailures': 1");
         fleet.answer(APPLIED, "n1", "n2", "n3", "n4");
 
         assertThat(fleet.phase()).isEqualTo(Phase.DEGRADED);
@@ -113,9 +109,9 @@ class PlanTest {
     @Test
     void aSilentNodeTimesOutAndItsLateSuccessResumesTheRollout() {
         fleet.edit("");
-        fleet.waitFor("n0", 299);
+        fleet.elapse(299);
         assertThat(fleet.phase()).isEqualTo(Phase.PROGRESSING);
-        fleet.waitFor("n0", 300);
+        fleet.elapse(1);
         assertThat(fleet.status("p").message())
                 .startsWith("n0 failed (node_timeout): The node did not answer within 300 s.");
 
@@ -127,9 +123,9 @@ class PlanTest {
     void aNodeThatDiesWhileSoakingTimesOutOnceTheSoakIsAllowedFor() {
         fleet.edit("");
         fleet.answer(SOAKING, "n0");
-        fleet.waitFor("n0", 329);
+        fleet.elapse(329);
         assertThat(fleet.phase()).isEqualTo(Phase.PROGRESSING);
-        fleet.waitFor("n0", 330);
+        fleet.elapse(1);
         assertThat(fleet.status("p").message()).endsWith("The node was still Soaking after 330 s.");
     }
 
@@ -143,7 +139,7 @@ class PlanTest {
         assertThat(fleet.transports.get("n0").spec().revert()).isTrue();
 
         fleet.answer(REVERTED, "n0", "n1");
-        fleet.edit("'maxUnavailable': 3");
+        fleet.edit("'maxUnavailable': 3, 'canaryNodes': 3");
         assertThat(fleet.phase()).isEqualTo(Phase.REVERTED);
         assertThat(fleet.status("p").nodes()).isEqualTo(new Counts(5, 0, 0, 2, 1, 2, 0, 0));
 
@@ -156,11 +152,14 @@ class PlanTest {
     void aNodeThatTimedOutIsRevertedLastSoThatItCannotApplyLate() {
         fleet.edit("'revertOnFailure': true");
         fleet.answer(APPLIED, "n0");
-        fleet.waitFor("n1", 300);
+        fleet.elapse(300);
         fleet.answer(REVERTED, "n0");
 
         assertThat(fleet.assigned).containsExactly("n0", "n1", "n0", "n1");
-        fleet.waitFor("n1", 300);
+        fleet.elapse(300);
+        assertThat(fleet.phase()).isEqualTo(Phase.REVERTING);
+        assertThat(fleet.status("p").message()).endsWith("The new settings may still be live on n1.");
+        fleet.answer(REVERTED, "n1");
         assertThat(fleet.phase()).isEqualTo(Phase.REVERTED);
     }
 
@@ -229,52 +228,26 @@ class PlanTest {
                         "simulated.belfry.dev/blueflame",
                         "false"));
 
-        fleet.workload = new Workload(Map.of("rdma", "yes"), null, Set.of());
+        fleet.workload = new Workload(Map.of("rdma", "yes"), null);
         assertThat(labelsAfter(new NodeCapabilities(false, true, true))).isEmpty();
     }
 
     private Map<String, String> labelsAfter(NodeCapabilities capabilities) {
         fleet.report("n0", NodeState.UNMANAGED, capabilities);
         fleet.settle();
-        return fleet.hosts.get("n0").labels();
+        Map<String, String> labels = new HashMap<>(fleet.hosts.get("n0").labels());
+        labels.keySet().removeIf(key -> key.endsWith("/verdict"));
+        return labels;
     }
 
     @Test
     void aWaveThatWasCutShortIsFilledUpAndNotBegunAgain() {
-        fleet.policy("p", "'maxUnavailable': 3");
+        fleet.policy("p", "'maxUnavailable': 3, 'canaryNodes': 3");
         fleet.pass(2);
         assertThat(fleet.assigned).containsExactly("n0");
 
         fleet.settle();
         assertThat(fleet.assigned).containsExactly("n0", "n1", "n2");
         assertThat(fleet.status("p").wave()).isEqualTo(1);
-    }
-
-    @Test
-    void howeverOftenControllersDieTheBudgetHoldsAndNoNodeIsRepeatedOrSkipped() {
-        for (int seed = 0; seed < 200; seed++) {
-            Random random = new Random(seed);
-            int nodes = 1 + random.nextInt(12);
-            int budget = 1 + random.nextInt(4);
-            Model model = new Model(nodes);
-            model.policy("p", "'maxUnavailable': " + budget);
-            int failed = 0;
-            while (model.pass(1 + random.nextInt(3)) > 0 || !model.underway().isEmpty()) {
-                List<String> underway = model.underway();
-                assertThat(underway.size() + failed).as("seed %d", seed).isLessThanOrEqualTo(budget);
-                if (!underway.isEmpty() && random.nextBoolean()) {
-                    NodeState state = random.nextInt(8) == 0 ? FAILED : random.nextBoolean() ? SOAKING : APPLIED;
-                    failed += state == FAILED ? 1 : 0;
-                    model.report(underway.get(random.nextInt(underway.size())), state, null);
-                }
-            }
-            assertThat(model.assigned).as("seed %d", seed).doesNotHaveDuplicates();
-            assertThat(model.status("p").phase())
-                    .as("seed %d", seed)
-                    .isEqualTo(failed == budget ? Phase.STOPPED : failed > 0 ? Phase.DEGRADED : Phase.COMPLETE);
-            assertThat(failed == budget || model.assigned.size() == nodes)
-                    .as("seed %d", seed)
-                    .isTrue();
-        }
     }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.Passes;
 import dev.belfry.fleet.client.ResourceCache;
-import dev.belfry.fleet.client.Wakeup;
 import dev.belfry.fleet.resources.Features;
 import dev.belfry.fleet.resources.NodeCapabilities;
 import dev.belfry.fleet.resources.NodeState;
@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
@@ -33,22 +34,19 @@ final class ScriptedNodes {
 
     private ScriptedNodes() {}
 
-    /** Until the thread is interrupted. */
-    static void play(Connection cluster) {
-        Wakeup wakeup = new Wakeup();
-        try (var objects = cluster.watch(NodeTransport.class, wakeup::signal)) {
-            while (true) {
-                for (NodeTransport listed : objects.all()) {
-                    NodeTransport object = objects.get(listed.name());
-                    if (hasNews(object)) {
-                        write(objects, object);
-                    }
-                }
-                wakeup.await(Duration.ofMinutes(1));
-            }
-        } catch (InterruptedException done) {
-            Thread.currentThread().interrupt();
-        }
+    /** Plays until the result is closed. */
+    static Passes play(Connection cluster) {
+        Passes passes = new Passes("scripted-nodes");
+        var objects = cluster.watch(NodeTransport.class, passes::wake);
+        passes.start(() -> {
+            new TreeSet<>(objects.takeChanged())
+                    .parallelStream()
+                            .map(objects::get)
+                            .filter(object -> object != null && hasNews(object))
+                            .forEach(object -> write(objects, object));
+            return Duration.ofMinutes(1);
+        });
+        return passes;
     }
 
     private static void write(ResourceCache<NodeTransport> objects, NodeTransport object) {

@@ -13,22 +13,31 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import tools.jackson.databind.JsonNode;
 
 /**
  * The chart on a real API server, with its controller and three of its nodes running under their own service accounts.
- * node-b loses every doorbell and serves TLS, node-d has no pod, and login is outside the fleet.
+ * node-d has no pod, and login is outside the fleet.
  * Pods reach the API server through proxies.
  */
 final class SmallFleet {
     static final String CONTROLLER = "controller";
     static final String SERVICE = "service";
     static final Map<String, Pod> PODS = new TreeMap<>();
+
+    static final List<String> RUNNING = List.of("node-a", "node-b", "node-c");
+
+    private static final Set<String> FAULTY = new HashSet<>();
+    private static int writesBefore;
 
     static Path directory;
 
@@ -44,14 +53,9 @@ final class SmallFleet {
         cluster.start();
         nodesNetwork = new SilentProxy(cluster.port());
         controllersNetwork = new SilentProxy(cluster.port());
-        for (String node : List.of("node-a", "node-b", "node-c", "node-d", "login")) {
-            String labels = node.equals("login") ? "" : "rdma: 'yes'";
-            cluster.submit(
-                            "{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {%s}}}".formatted(node, labels),
-                            "create")
-                    .ok();
-        }
-        label("node-a", "belfry.dev/ls64=true");
+        cluster.kubectl("create", "namespace", "jobs").ok();
+        cluster.kubectl("create", "serviceaccount", "default", "--namespace=jobs")
+                .ok();
         assertThat(cluster.helm(
                                 "install",
                                 "belfry",
@@ -61,30 +65,71 @@ final class SmallFleet {
                                 "--create-namespace",
                                 "--set=simulate=true,nodeSelector.rdma=yes,controller.leaseSeconds=6,metrics.port="
                                         + Kubernetes.freePort(),
-                                "--set=dashboards.enabled=true,api.tlsSecret=tls",
-                                "--set-json=service.properties={\"belfry.agent.handshake-timeout\": \"30s\"}")
+                                "--set=dashboards.enabled=true,publishTo={jobs},taintFailedNodes.enabled=true",
+                                "--set-json=service.properties={\"belfry.agent.handshake-timeout\": \"30s\", \"belfry.drift.interval\": \"2s\"}")
                         .ok())
                 .contains("SIMULATED", "/var/lib/belfry-ucx-simulated");
+        createNodes();
         startController("first");
-        // The API server's own certificate will do, since it names 127.0.0.1.
-        cluster.kubectl(
-                        "create",
-                        "secret",
-                        "tls",
-                        "tls",
-                        "--namespace",
-                        Pod.NAMESPACE,
-                        "--cert",
-                        cluster.certificate(),
-                        "--key",
-                        cluster.certificate().resolveSibling("apiserver.key"))
-                .ok();
-        startNode("node-b", "--fault=lost-doorbell");
-        upgrade("api.tlsSecret=");
-        startNode("node-a");
-        startNode("node-c");
-        List.of("node-a", "node-b", "node-c").forEach(node -> PODS.get(node).ready(SERVICE));
+        for (String node : RUNNING) {
+            startNode(node);
+        }
+        RUNNING.forEach(node -> PODS.get(node).ready(SERVICE));
         PODS.get("first").ready(CONTROLLER);
+    }
+
+    /** Makes each Node anew, so that it has no label, taint or condition from before. The controller enrols it again. */
+    private static void createNodes() {
+        cluster.kubectl("delete", "transportpolicies,nodes", "--all", "--wait=false")
+                .ok();
+        String nodes = Stream.of("node-a", "node-b", "node-c", "node-d")
+                .map(
+                        "{apiVersion: v1, kind: Node, metadata: {name: %1$s, labels: {rdma: 'yes', name: %1$s}}}\n---\n"
+                                ::formatted)
+                .collect(Collectors.joining());
+        cluster.submit(
+                        "---\n" + nodes + "{apiVersion: v1, kind: Node, metadata: {name: login}}",
+                        "create",
+                        "--validate=false")
+                .ok();
+    }
+
+    /** Undoes whatever a test did, though it may have failed halfway. */
+    static void reset() throws IOException {
+        nodesNetwork.resume();
+        controllersNetwork.resume();
+        createNodes();
+        eventually(() -> assertThat(cluster.get("nt").findValues("policy")).isEmpty());
+        for (String node : RUNNING) {
+            Files.deleteIfExists(portFile(node));
+            if (FAULTY.remove(node) || !PODS.get(node).runs("agent")) {
+                replaceAgent(node);
+            }
+        }
+        for (String node : RUNNING) {
+            eventually(() -> {
+                if (published(node).contains("\nUCX_")) {
+                    api(node).post("revisions/0/restore?force=true", null).ok();
+                }
+                if (!api(node)
+                        .get("status")
+                        .ok()
+                        .at("/verdict/outcome")
+                        .asString()
+                        .equals("passed")) {
+                    probe(node);
+                }
+                assertThat(api(node).get("status").ok().at("/verdict/outcome").asString())
+                        .isEqualTo("passed");
+            });
+        }
+        eventually(() -> assertThat(names("nodes", "--selector=simulated.belfry.dev/verdict=passed"))
+                .isEqualTo(RUNNING));
+        writesBefore = cluster.writes().size();
+    }
+
+    static void probe(String node) {
+        api(node).post("runs?wait=true", "{\"kind\": \"doorbell\"}").ok();
     }
 
     static void stop() throws IOException {
@@ -106,17 +151,42 @@ final class SmallFleet {
                         .start(CONTROLLER));
     }
 
-    private static void startNode(String node, String... faults) throws IOException {
+    private static void startNode(String node) throws IOException {
         PODS.put(node, new Pod(cluster, "daemonset/belfry", node, node, directory).behind(nodesNetwork));
-        startAgent(node, faults);
+        startAgent(node);
         startService(node);
     }
 
     static void startAgent(String node, String... faults) throws IOException {
         PODS.get(node).start("agent", line -> {
-            line.add(2, "--node=" + (1 + node.charAt(node.length() - 1) - 'a'));
-            line.addAll(2, List.of(faults));
+            line.add(1, "--node=" + (1 + node.charAt(node.length() - 1) - 'a'));
+            line.add(1, "--fault=port-down-while=" + portFile(node));
+            line.addAll(1, List.of(faults));
         });
+    }
+
+    /** Returns once the service has met the new agent. */
+    static void replaceAgent(String node, String... faults) throws IOException {
+        PODS.get(node).stop("agent");
+        startAgent(node, faults);
+        if (faults.length > 0) {
+            FAULTY.add(node);
+        }
+        eventually(() -> {
+            api(node).get("node").ok();
+            assertThat(api(node).get("status").ok().at("/agent/state").asString())
+                    .isEqualTo("up");
+        });
+    }
+
+    /** The probe makes the service notice at once. */
+    static void takePortDown(String node) throws IOException {
+        Files.createFile(portFile(node));
+        probe(node);
+    }
+
+    private static Path portFile(String node) {
+        return directory.resolve(node + ".port-down");
     }
 
     /** Gives the chart's notes. */
@@ -142,7 +212,7 @@ final class SmallFleet {
     }
 
     static boolean leads(Pod pod) {
-        return Files.exists(pod.log(CONTROLLER))
+        return pod.runs(CONTROLLER)
                 && pod.port(CONTROLLER, "metrics")
                         .get("/actuator/prometheus")
                         .body()
@@ -162,13 +232,24 @@ final class SmallFleet {
     }
 
     static String published(String node) {
-        return Api.read(PODS.get(node).volume("publish").resolve("ucx.conf")) + "\n";
+        Path file = PODS.get(node).volume("publish").resolve("ucx.conf");
+        return Files.exists(file) ? Api.read(file) + "\n" : "";
     }
 
-    /** The nodes whose spec the controller has written, in order. */
+    static Pod leader() {
+        return await().atMost(Duration.ofMinutes(2))
+                .until(() -> PODS.values().stream().filter(SmallFleet::leads).findFirst(), Optional::isPresent)
+                .orElseThrow();
+    }
+
+    /** The writes of this test. */
+    static Stream<Kubernetes.Audited> writes() {
+        return cluster.writes().stream().skip(writesBefore);
+    }
+
+    /** The nodes whose spec the controller has written in this test, in order. */
     static List<String> assignments() {
-        return cluster.writes().stream()
-                .filter(write ->
+        return writes().filter(write ->
                         write.verb().equals("patch") && write.patch().contains("\"/spec\"") && write.code() == 200)
                 .map(Kubernetes.Audited::name)
                 .toList();
@@ -179,6 +260,12 @@ final class SmallFleet {
                 "apiVersion: belfry.dev/v1alpha1\nkind: TransportPolicy\nmetadata: {name: %s}\nspec: {%s}"
                         .formatted(name, spec),
                 "apply");
+    }
+
+    /** {@code spec} is a merge patch, with ' for ". */
+    static void edit(String policy, String spec) {
+        cluster.kubectl("patch", "tp", policy, "--type=merge", "--patch={\"spec\": " + spec.replace('\'', '"') + "}")
+                .ok();
     }
 
     static Command.Result fleetStatus() {
@@ -219,8 +306,12 @@ final class SmallFleet {
                 .ok();
     }
 
+    static void setReady(String node, boolean ready) {
+        setStatus(node, "{'conditions': [{'type': 'Ready', 'status': '" + (ready ? "True" : "Unknown") + "'}]}");
+    }
+
     static void label(String node, String label) {
-        cluster.kubectl("label", "node", node, label).ok();
+        cluster.kubectl("label", "node", node, label, "--overwrite").ok();
     }
 
     static List<String> names(Object... what) {
@@ -246,10 +337,16 @@ final class SmallFleet {
                 .isEqualTo(state));
     }
 
+    static void awaitVerdict(String node, String outcome) {
+        eventually(() -> assertThat(
+                        cluster.get("nt", node).at("/status/verdict/outcome").asString(""))
+                .isEqualTo(outcome));
+    }
+
     static void eventually(ThrowingRunnable assertion) {
         await().atMost(Duration.ofMinutes(2))
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(700))
+                .pollInterval(Duration.ofMillis(400))
                 .untilAsserted(assertion);
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The fields of a policy that shape its waves. */
 class WavesTest {
-    private final Model fleet = new Model(6);
+    private final ModelCluster fleet = new ModelCluster(6);
 
     @Test
     void noWaveIsLargerThanTheCanariesUntilThatManyHaveTheSettings() {
@@ -30,7 +30,7 @@ class WavesTest {
 
     @Test
     void withNoFailureAllowedOneStopsALargeRollout() {
-        fleet.edit("'maxUnavailable': 3, 'maxFailures': 0");
+        fleet.edit("'maxUnavailable': 3, 'canaryNodes': 3");
         fleet.answer(FAILED, "n0");
         fleet.answer(APPLIED, "n1", "n2");
         assertThat(fleet.phase()).isEqualTo(Phase.STOPPED);
@@ -72,8 +72,9 @@ class WavesTest {
         fleet.label("n0", Map.of("cards", "8"));
         fleet.label("n1", Map.of("cards", "4"));
         fleet.label("n2", Map.of("cards", "many"));
-        fleet.edit("'maxUnavailable': 9, 'matchExpressions': [{'key': 'cards', 'operator': '%s', 'values': [%s]}]"
-                .formatted(operator, values));
+        fleet.edit(
+                "'maxUnavailable': 9, 'canaryNodes': 9, 'matchExpressions': [{'key': 'cards', 'operator': '%s', 'values': [%s]}]"
+                        .formatted(operator, values));
         assertThat(fleet.underway()).hasToString(selected);
     }
 
@@ -81,7 +82,7 @@ class WavesTest {
     void throughDyingControllersAndNodesEveryLimitHoldsAndEveryNodeIsReachedOnce() {
         for (int seed = 0; seed < 60; seed++) {
             Random random = new Random(seed);
-            Model model = new Model(1 + random.nextInt(12));
+            ModelCluster model = new ModelCluster(1 + random.nextInt(12));
             List<String> names = List.copyOf(model.hosts.keySet());
             names.forEach(node -> model.label(node, Map.of("rack", "r" + random.nextInt(3))));
             List<String> away = new ArrayList<>(

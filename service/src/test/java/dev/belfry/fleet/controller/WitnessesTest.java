@@ -13,11 +13,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class WitnessesTest {
-    private Model fleet;
+    private ModelCluster fleet;
 
     private void begin(int nodes, String spec) {
-        fleet = new Model(nodes);
-        fleet.hosts.keySet().forEach(node -> fleet.amend(node, "'features': ['witness'], 'observedGeneration': 1"));
+        fleet = new ModelCluster(nodes);
+        fleet.hosts
+                .keySet()
+                .forEach(node ->
+                        fleet.amend(node, "'verdict': {'outcome': 'passed', 'cause': ''}, 'observedGeneration': 1"));
         fleet.edit(spec);
     }
 
@@ -65,7 +68,7 @@ class WitnessesTest {
 
     @Test
     void aWitnessThatWasNotReachedIsNotTriedAgainNorGivenToTheNextNode() {
-        begin(5, "'maxUnavailable': 2");
+        begin(5, "'maxUnavailable': 2, 'canaryNodes': 2");
         offer("n0");
         answer("n2", "of n2");
         offer("n0", "n2");
@@ -99,6 +102,17 @@ class WitnessesTest {
     }
 
     @Test
+    void aNodeOnWhichNothingWasProbedIsNotSaidToHaveProvedAnything() {
+        begin(1, "");
+        fleet.report("n0", APPLIED, null);
+        fleet.amend(
+                "n0", "'witness': {'reached': '', 'unreached': []}, 'verdict': {'outcome': 'skipped', 'cause': ''}");
+        assertThat(fleet.condition("Witnessed").message())
+                .startsWith("Nothing was probed on n0")
+                .doesNotContain("proved");
+    }
+
+    @Test
     void aWitnessThatStaysSilentIsPassedOverAtTheNextOffer() {
         begin(3, "");
         offer("n0");
@@ -110,7 +124,7 @@ class WitnessesTest {
 
     @Test
     void aFewNodesTakeTurnsAtTheOneUnchangedWitness() {
-        begin(4, "'maxUnavailable': 3");
+        begin(4, "'maxUnavailable': 3, 'canaryNodes': 3");
         fleet.answer(SOAKING, "n0");
         offer("n1");
         offer("n2");
@@ -122,7 +136,7 @@ class WitnessesTest {
 
     @Test
     void aLongQueueUsesChangedNodesToo() {
-        begin(11, "'maxUnavailable': 10");
+        begin(11, "'maxUnavailable': 10, 'canaryNodes': 10");
         fleet.answer(SOAKING, "n0");
         fleet.underway().stream().skip(1).forEach(this::offer);
         assertThat(fleet.transports.get("n0").witnessRequest()).isNotNull();

@@ -14,6 +14,7 @@ import dev.belfry.fleet.resources.WitnessProof;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsPatch;
 import dev.belfry.node.agent.Agent;
+import dev.belfry.node.platform.Platform;
 import dev.belfry.runs.Runs;
 import dev.belfry.runs.peer.Peers;
 import dev.belfry.store.revisions.Revisions;
@@ -96,6 +97,27 @@ class PolicyApplierTest {
         finish();
         assertThat(hold.progress().state()).isEqualTo(NodeState.REVERTED);
         assertThat(current()).isEqualTo(EARLIER);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            virtual-function | UCX_NET_DEVICES: "mlx5_0:1" | true
+            virtual-function | UCX_IB_GID_INDEX: "0"       | true
+            virtual-function | UCX_IB_GID_INDEX: auto      | false
+            adapter          | UCX_IB_GID_INDEX: "0"       | false
+            """)
+    void whatDiffersBetweenPodsIsRefusedOnAVirtualFunction(String role, String key, boolean refused)
+            throws IOException {
+        runAgent("--role=" + role);
+        Settings settings = SettingsPatch.readSettings(("ucx: {" + key + "}").getBytes(UTF_8));
+        policyApplier.accept(object(new NodeAssignment(
+                "p", settings, settings.digest(), List.of(), Verify.NONE, false, 0, 1, 0, false, 1, 0, false, false)));
+        finish();
+
+        assertThat(hold.progress().state()).isEqualTo(refused ? NodeState.FAILED : NodeState.APPLIED);
+        assertThat(hold.progress().findings().stream()
+                        .anyMatch(finding -> finding.code().equals("differs_between_pods")))
+                .isEqualTo(refused);
     }
 
     @Test
@@ -216,7 +238,20 @@ class PolicyApplierTest {
 
     private NodeAssignment assign(Settings settings, int soakSeconds, boolean witness) {
         NodeAssignment assignment = new NodeAssignment(
-                "p", settings, settings.digest(), List.of(), Verify.QUICK, witness, soakSeconds, 1, 0, false);
+                "p",
+                settings,
+                settings.digest(),
+                List.of(),
+                Verify.QUICK,
+                witness,
+                soakSeconds,
+                1,
+                0,
+                false,
+                1,
+                0,
+                false,
+                false);
         generation++;
         policyApplier.accept(object(assignment));
         return assignment;
@@ -235,6 +270,7 @@ class PolicyApplierTest {
         policyApplier = new PolicyApplier(
                 service.bean(Applier.class),
                 service.bean(Revisions.class),
+                service.bean(Platform.class),
                 hold,
                 new WitnessTrial(service.bean(Peers.class), service.bean(Runs.class), properties("a")));
     }

@@ -174,6 +174,17 @@ class MonitoringFilesTest {
         assertThat(values.at("/serviceMonitor/metricRelabelings")).isEqualTo(relabelling);
     }
 
+    /** Grafana gives "No data" the colour of the first step. */
+    @Test
+    void noPanelIsGreenForLackOfData() throws IOException {
+        assertThat(Dashboard.all().stream().flatMap(dashboard -> dashboard.panels().stream()))
+                .filteredOn(panel -> panel.path("type").asString().equals("stat"))
+                .extracting(panel -> panel.at("/fieldConfig/defaults/thresholds/steps/0/color")
+                        .asString(""))
+                .isNotEmpty()
+                .doesNotContain("green");
+    }
+
     @Test
     void theRulesPassTheirCases() {
         Command.of(Tools.tool("prometheus", "promtool"), "test", "rules", CASES)

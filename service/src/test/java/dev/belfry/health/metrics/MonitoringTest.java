@@ -134,8 +134,18 @@ class MonitoringTest {
                                         tuple(instance(TROUBLED), "failed"),
                                         tuple("127.0.0.1:" + silent.getLocalPort(), "silent")));
                 assertRulesReadTheSame(whole, lean);
+                assertThatASilentNodesPageSaysSo(whole, "127.0.0.1:" + silent.getLocalPort());
             }
         }
+    }
+
+    private static void assertThatASilentNodesPageSaysSo(Prometheus prometheus, String node) throws IOException {
+        assertThat(Dashboard.all().stream().flatMap(dashboard -> dashboard.queries(node).stream()))
+                .filteredOn(query -> Set.of("Faults", "Findings").contains(query.title()))
+                .hasSize(2)
+                .allSatisfy(
+                        query -> assertThat(prometheus.query(query.expression()).toString())
+                                .contains("does not answer"));
     }
 
     private static void awaitAnswers(Prometheus prometheus, List<Dashboard.Query> unanswered) {

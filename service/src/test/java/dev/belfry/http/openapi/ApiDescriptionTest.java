@@ -6,6 +6,7 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.belfry.common.text.Json;
 import dev.belfry.testing.Api;
+import dev.belfry.testing.Command;
 import dev.belfry.testing.SysfsTree;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
@@ -93,6 +94,40 @@ class ApiDescriptionTest {
         assertThat(mismatches(schema, problem)).isEmpty();
         assertThat(mismatches(schema, problem.deepCopy().put("stray", 1))).hasSize(1);
         assertThat(mismatches(schema, problem.deepCopy().putNull("detail"))).hasSize(1);
+    }
+
+    /** A service of its own, since the examples expect the shared one to be untouched. */
+    @Test
+    void aClientFromOpenapiGeneratorDrivesAnApplyARunAndABundle(@TempDir Path directory) throws IOException {
+        try (TestService node = new TestService("--belfry.ucx.info=" + Tools.system("ucx_info")).start()) {
+            Path spec = Files.writeString(
+                    directory.resolve("api.json"),
+                    node.reader().get("/v3/api-docs").body());
+            Command.of(
+                            Path.of(System.getProperty("java.home"), "bin/java"),
+                            "-XX:TieredStopAtLevel=1",
+                            "-jar",
+                            Tools.tool("openapi-generator", "openapi-generator-cli.jar"),
+                            List.of(
+                                    "generate",
+                                    "--generator-name",
+                                    "python",
+                                    "--input-spec",
+                                    spec,
+                                    "--output",
+                                    directory),
+                            "--global-property=apiDocs=false,modelDocs=false,apiTests=false,modelTests=false")
+                    .run()
+                    .ok();
+            Command.of(
+                            Tools.tool("openapi-client", "python"),
+                            Tools.CHECKOUT.resolve("service/src/test/openapi/drive.py"),
+                            node.admin().url())
+                    .env("PYTHONPATH", directory)
+                    .env("TOKEN", node.admin().token())
+                    .run()
+                    .ok();
+        }
     }
 
     private static List<String> replay(String route, ObjectNode exchange) {

@@ -12,13 +12,12 @@ import static dev.belfry.fleet.controller.SmallFleet.directory;
 import static dev.belfry.fleet.controller.SmallFleet.eventually;
 import static dev.belfry.fleet.controller.SmallFleet.fleetStatus;
 import static dev.belfry.fleet.controller.SmallFleet.label;
-import static dev.belfry.fleet.controller.SmallFleet.names;
 import static dev.belfry.fleet.controller.SmallFleet.nodesNetwork;
 import static dev.belfry.fleet.controller.SmallFleet.policy;
 import static dev.belfry.fleet.controller.SmallFleet.published;
+import static dev.belfry.fleet.controller.SmallFleet.replaceAgent;
 import static dev.belfry.fleet.controller.SmallFleet.revision;
 import static dev.belfry.fleet.controller.SmallFleet.setStatus;
-import static dev.belfry.fleet.controller.SmallFleet.startAgent;
 import static dev.belfry.fleet.controller.SmallFleet.startService;
 import static dev.belfry.fleet.controller.SmallFleet.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,20 +35,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
-import tools.jackson.databind.JsonNode;
 
-/** Nodes, networks and API servers that go away, and at last the chart. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-abstract class OutageSteps {
+/** Nodes, networks and API servers that go away. */
+abstract class OutageCases {
     /** An upgrade of the CRDs, or a restart of the API server, ends watches so. Only then does an informer list again. */
     @Test
-    @Order(0)
     void aWatchFromAVersionThatTheServerHasForgottenEndsAsGone() {
         var properties = new FleetProperties(
                 "", cluster.kubeconfig().toString(), "", Duration.ofSeconds(30), Duration.ofSeconds(1));
@@ -74,12 +66,14 @@ abstract class OutageSteps {
     }
 
     @Test
-    @Order(1)
     void aSilentNodeTimesOutAndTwoPoliciesConflict() throws IOException {
-        assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-d .*NoPod");
+        eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-d .*NoPod"));
         // A pod in which nothing runs.
         new Pod(cluster, "daemonset/belfry", "node-d", "node-d", directory).close();
         eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).doesNotContain("NoPod"));
+        policy("good", "nodeSelector: {name: node-c}, settings: {mmioMode: db}, soakSeconds: 0")
+                .ok();
+        awaitPhase("good", "Complete");
         int revision = revision("node-c");
         label("node-c", "rack=2");
         label("node-d", "rack=2");
@@ -96,38 +90,33 @@ abstract class OutageSteps {
         assertThat(revision("node-c")).isEqualTo(revision);
         cluster.kubectl("delete", "tp", "rack").ok();
         eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-d +Unmanaged +False"));
+        cluster.kubectl("delete", "pod", "node-d", "--namespace", Pod.NAMESPACE, "--force")
+                .ok();
     }
 
     @Test
-    @Order(2)
-    void aWitnessThatIsCutOffIsReplacedAndThenFailsItsOwnTurn() throws IOException {
-        PODS.get("node-b").stop("agent");
-        startAgent("node-b", "--fault=unreachable");
-        label("node-b", "pool=good");
-        cluster.kubectl("delete", "tp", "good").ok();
-        eventually(() -> PODS.get("node-b").exec(SERVICE, "belfry", "devices").ok());
-        policy("cut", "nodeSelector: {pool: good}, settings: {mmioMode: bf_post_mt}, soakSeconds: 0")
+    void aWitnessThatIsCutOffIsReplaced() throws IOException {
+        replaceAgent("node-b", "--fault=unreachable");
+        label("node-a", "pool=cut");
+        label("node-b", "pool=cut");
+        label("node-c", "pool=cut");
+        policy("cut", "nodeSelector: {pool: cut}, settings: {mmioMode: db}, soakSeconds: 0")
                 .ok();
 
-        assertThat(awaitPhase("cut", "Stopped").path("message").asString())
-                .contains("node-b failed (peer_unreachable)", "no witness, of node-c, node-a.");
+        awaitState("node-a", "Applied");
         assertThat(cluster.get("nt", "node-a").at("/status/witness"))
                 .hasToString("{\"reached\":\"node-c\",\"unreached\":[\"node-b\"]}");
-        assertThat(cluster.get("nt", "node-b").at("/status/revision").asInt()).isZero();
-        cluster.kubectl("delete", "tp", "cut").ok();
-        label("node-b", "pool-");
-        List.of("node-a", "node-b").forEach(node -> awaitState(node, "Unmanaged"));
     }
 
     @Test
-    @Order(3)
     void aRolloutOutlastsANetworkThatDropsEveryPacketForLongerThanItsTimeout() throws Exception {
-        int earlier = assignments().size();
+        label("node-a", "pool=good");
+        label("node-c", "pool=good");
         nodesNetwork.stopForwarding();
         policy("good", """
-                nodeSelector: {pool: good}, settings: {mmioMode: db}, maxUnavailable: 2, witness: false,
+                nodeSelector: {pool: good}, settings: {mmioMode: db}, maxUnavailable: 2, canaryNodes: 2, witness: false,
                 soakSeconds: 0, timeoutSeconds: 20, revertOnFailure: true""").ok();
-        eventually(() -> assertThat(assignments().stream().skip(earlier)).contains("node-a", "node-c"));
+        eventually(() -> assertThat(assignments()).contains("node-a", "node-c"));
         controllersNetwork.stopForwarding();
         meanwhileAWatchNoticesItsDeadConnectionAndCatchesUp();
         nodesNetwork.resume();
@@ -135,7 +124,7 @@ abstract class OutageSteps {
 
         assertThat(awaitPhase("good", "Complete").path("failures")).isEmpty();
         assertThat(cluster.kubectl("describe", "tp", "good").ok()).doesNotContain("NodeFailed");
-        assertThat(published("node-c")).doesNotContain("RNDV");
+        assertThat(published("node-c")).contains("UCX_IB_MMIO_MODE=db\n");
     }
 
     /** It takes over 20 s: 10 s for a request to give up, and as long again for the watch. */
@@ -167,8 +156,10 @@ abstract class OutageSteps {
     }
 
     @Test
-    @Order(4)
     void withTheApiServerAwayARestartedNodeKeepsItsSettingsAndItsHold() throws IOException {
+        policy("good", "nodeSelector: {name: node-c}, settings: {mmioMode: db}, soakSeconds: 0")
+                .ok();
+        awaitPhase("good", "Complete");
         cluster.killApiServer();
         Pod pod = PODS.get("node-c");
         pod.kill(SERVICE);
@@ -186,46 +177,25 @@ abstract class OutageSteps {
         pod.exec(SERVICE, "belfry", "rollback", "0", "--force").ok();
 
         cluster.startApiServer();
-        assertThat(awaitPhase("good", "Degraded").path("message").asString())
+        assertThat(awaitPhase("good", "Stopped").path("message").asString())
                 .contains("node-c failed (policy_overridden)");
         assertThat(published("node-c")).doesNotContain("MMIO_MODE");
     }
 
     @Test
-    @Order(5)
     void aWrongResourceNameIsPlainInTheNotesAndInFleetStatus() {
         setStatus("node-d", "{'allocatable': {'rdma/rdma_shared_device_a': '63'}}");
-        cluster.kubectl("delete", "pod", "node-d", "--namespace", Pod.NAMESPACE, "--force")
-                .ok();
-
-        assertThat(upgrade("simulate=false"))
-                .contains("WARNING: no node offers rdma/hca_shared_devices_a", "offer: rdma/rdma_shared_device_a.");
-        eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-d .*NoRdmaResource"));
-        assertThat(fleetStatus().out())
-                .contains(
-                        "node-d: Belfry's pod asks for rdma/hca_shared_devices_a, but the node offers rdma/rdma_shared_device_a.");
-    }
-
-    @Test
-    @Order(6)
-    void anUpgradeKeepsTheTokensAndAnUninstallKeepsThePolicies() {
-        JsonNode tokens = cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
-                .path("data");
-        assertThat(upgrade("agent.rdmaResources={rdma/rdma_shared_device_a}")).doesNotContain("WARNING");
-
-        assertThat(tokens.size()).isEqualTo(2);
-        assertThat(cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
-                        .path("data"))
-                .isEqualTo(tokens);
-        assertThat(cluster.get("daemonset/belfry", "--namespace", Pod.NAMESPACE).toString())
-                .contains("IPC_LOCK");
-
-        cluster.helm("uninstall", "belfry", "--namespace", Pod.NAMESPACE).ok();
-        assertThat(names(
-                        "daemonsets,deployments,secrets,roles,clusterroles,validatingadmissionpolicies",
-                        "--all-namespaces",
-                        "--selector=app.kubernetes.io/name=belfry"))
-                .isEmpty();
-        assertThat(names("tp")).containsExactly("good");
+        try {
+            assertThat(upgrade("simulate=false"))
+                    .contains("WARNING: no node offers rdma/hca_shared_devices_a", "offer: rdma/rdma_shared_device_a.");
+            eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-d .*NoRdmaResource"));
+            assertThat(fleetStatus().out())
+                    .contains(
+                            "node-d: Belfry's pod asks for rdma/hca_shared_devices_a, but the node offers rdma/rdma_shared_device_a.");
+            assertThat(upgrade("agent.rdmaResources={rdma/rdma_shared_device_a}"))
+                    .doesNotContain("WARNING");
+        } finally {
+            upgrade("simulate=true");
+        }
     }
 }

@@ -7,15 +7,20 @@ import static dev.belfry.fleet.controller.SmallFleet.api;
 import static dev.belfry.fleet.controller.SmallFleet.assignments;
 import static dev.belfry.fleet.controller.SmallFleet.awaitPhase;
 import static dev.belfry.fleet.controller.SmallFleet.awaitState;
+import static dev.belfry.fleet.controller.SmallFleet.awaitVerdict;
 import static dev.belfry.fleet.controller.SmallFleet.cluster;
 import static dev.belfry.fleet.controller.SmallFleet.directory;
+import static dev.belfry.fleet.controller.SmallFleet.edit;
 import static dev.belfry.fleet.controller.SmallFleet.eventually;
 import static dev.belfry.fleet.controller.SmallFleet.fleetStatus;
 import static dev.belfry.fleet.controller.SmallFleet.label;
+import static dev.belfry.fleet.controller.SmallFleet.leader;
 import static dev.belfry.fleet.controller.SmallFleet.names;
 import static dev.belfry.fleet.controller.SmallFleet.patchAs;
 import static dev.belfry.fleet.controller.SmallFleet.policy;
+import static dev.belfry.fleet.controller.SmallFleet.probe;
 import static dev.belfry.fleet.controller.SmallFleet.published;
+import static dev.belfry.fleet.controller.SmallFleet.replaceAgent;
 import static dev.belfry.fleet.controller.SmallFleet.revision;
 import static dev.belfry.fleet.controller.SmallFleet.startAgent;
 import static dev.belfry.fleet.controller.SmallFleet.startController;
@@ -34,26 +39,22 @@ import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 
-/** Rollouts that stop, revert and outlive their controller. It leaves node-a and node-c complete under the policy good. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-abstract class RolloutSteps {
+/** Rollouts that stop, revert and outlive their controller.  */
+abstract class RolloutCases {
     @Test
-    @Order(1)
     void simulatedNodesGetTheirOwnLabelsAndLoseARealOne() {
+        label("node-a", "belfry.dev/ls64=true");
         eventually(() -> assertThat(names(
                         "nodes", "--selector=simulated.belfry.dev/blueflame=true,simulated.belfry.dev/ls64=false"))
                 .containsExactly("node-a", "node-b", "node-c"));
-        assertThat(names("nodes", "--selector=belfry.dev/ls64")).isEmpty();
+        eventually(
+                () -> assertThat(names("nodes", "--selector=belfry.dev/ls64")).isEmpty());
         assertThat(names("nodetransports")).containsExactly("node-a", "node-b", "node-c", "node-d");
     }
 
     @Test
-    @Order(2)
     void eachAccountCanDoOnlyItsOwnJob() {
         String node = token("node-a");
         String controller = token("first");
@@ -69,13 +70,15 @@ abstract class RolloutSteps {
                 .contains("own labels");
         assertThat(patchAs(controller, "/api/v1/nodes/node-a", "{\"metadata\": {\"labels\": {\"rdma\": null}}}"))
                 .contains("own labels");
-        assertThat(patchAs(
-                        controller,
-                        "/api/v1/nodes/node-a",
-                        "{\"spec\": {\"taints\": [{\"key\": \"belfry.dev/verdict\", \"effect\": \"NoSchedule\"}]}}"))
-                .as("taints are off")
-                .contains("own labels");
-        assertThat(patchAs(controller, "/api/v1/nodes/node-a/status", "{}")).contains("cannot patch resource");
+        upgrade("taintFailedNodes.enabled=false");
+        try {
+            String taint = "{\"spec\": {\"taints\": [{\"key\": \"belfry.dev/verdict\", \"effect\": \"NoSchedule\"}]}}";
+            eventually(() -> assertThat(patchAs(controller, "/api/v1/nodes/node-a?dryRun=All", taint))
+                    .contains("own labels"));
+            assertThat(patchAs(controller, "/api/v1/nodes/node-a/status", "{}")).contains("cannot patch resource");
+        } finally {
+            upgrade("taintFailedNodes.enabled=true");
+        }
         assertThat(cluster.kubectl("--token", controller, "get", "secrets", "--namespace", Pod.NAMESPACE)
                         .err())
                 .contains("forbidden");
@@ -87,8 +90,36 @@ abstract class RolloutSteps {
                 .isEqualTo(404);
     }
 
+    /** The API server's own certificate will do, since it names 127.0.0.1. */
     @Test
-    @Order(3)
+    void commandsWorkInAPodThatServesTls() throws IOException {
+        cluster.kubectl(
+                        "create",
+                        "secret",
+                        "tls",
+                        "tls",
+                        "--namespace",
+                        Pod.NAMESPACE,
+                        "--cert",
+                        cluster.certificate(),
+                        "--key",
+                        cluster.certificate().resolveSibling("apiserver.key"))
+                .ok();
+        upgrade("api.tlsSecret=tls");
+        try (Pod pod = new Pod(cluster, "daemonset/belfry", "secure", "login", directory)) {
+            pod.start(SERVICE, line -> line.add("--port=0")).ready(SERVICE);
+            assertThat(Api.read(pod.volume("state").resolve("url"))).startsWith("https://");
+            assertThat(pod.exec(SERVICE, "belfry", "status", "--json")
+                            .json()
+                            .path("revision")
+                            .asInt())
+                    .isZero();
+        } finally {
+            upgrade("api.tlsSecret=");
+        }
+    }
+
+    @Test
     void mistakesInAPolicyAreRefusedOrReportedAndTouchNoNode() {
         assertThat(policy("all", "nodeSelector: {}, settings: {mmioMode: fast}").err())
                 .contains("bf_post_mt");
@@ -121,21 +152,17 @@ abstract class RolloutSteps {
     }
 
     @Test
-    @Order(4)
-    void theRolloutStopsAtTheNodeThatLosesDoorbells() {
+    void theRolloutStopsAtTheNodeThatLosesDoorbellsAndCanBeRevertedAndDeleted() throws IOException {
+        replaceAgent("node-b", "--fault=lost-doorbell");
+        probe("node-b");
+        awaitVerdict("node-b", "failed");
         policy("all", "nodeSelector: {}, settings: {mmioMode: bf_post_mt}, soakSeconds: 0")
                 .ok();
         awaitPhase("all", "Stopped");
 
         assertThat(published("node-a")).contains("UCX_IB_MMIO_MODE=bf_post_mt");
-        assertThat(List.of(revision("node-a"), revision("node-c"))).containsExactly(1, 0);
-        assertThat(Api.read(PODS.get("node-b").volume("state").resolve("url"))).startsWith("https://");
-        assertThat(PODS.get("node-b")
-                        .exec(SERVICE, "belfry", "status", "--json")
-                        .json()
-                        .path("revision")
-                        .asInt())
-                .isZero();
+        assertThat(published("node-b") + published("node-c")).doesNotContain("MMIO_MODE");
+
         assertThat(assignments()).containsExactly("node-a", "node-b");
         assertThat(cluster.get("nt", "node-a").at("/status/witness/reached").asString())
                 .isEqualTo("node-c");
@@ -148,8 +175,7 @@ abstract class RolloutSteps {
         assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-b +all +2 +Failed +doorbell_lost");
         eventually(() -> assertThat(cluster.kubectl("describe", "tp", "all").ok())
                 .containsPattern("Warning +NodeFailed .*node-b"));
-        assertThat(PODS.get("first")
-                        .port(CONTROLLER, "metrics")
+        assertThat(leader().port(CONTROLLER, "metrics")
                         .get("/actuator/prometheus")
                         .body())
                 .contains("belfry_rollout_failure{failed_node=\"node-b\",policy=\"all\",reason=\"doorbell_lost\"} 1");
@@ -161,12 +187,19 @@ abstract class RolloutSteps {
                 .containsPattern("node-b .*Failed .*doorbell_lost .*simulated");
         assertThat(shown.out()).startsWith("POLICY");
         PODS.get("node-b").ready(SERVICE);
+        theDashboardAndTheManualMatchWhatTheControllerExports();
+
+        edit("all", "{'revertOnFailure': true}");
+        assertThat(awaitPhase("all", "Reverted").path("message").asString()).contains("node-b");
+        assertThat(published("node-a")).doesNotContain("MMIO_MODE");
+
+        cluster.kubectl("delete", "tp", "all").ok();
+        awaitState("node-a", "Unmanaged");
+        api("node-a").patch("config", "mmioMode: db").ok();
     }
 
-    @Test
-    @Order(5)
-    void theDashboardAndTheManualMatchWhatTheControllerExports() throws IOException {
-        Api controller = PODS.get("first").port(CONTROLLER, "metrics");
+    private static void theDashboardAndTheManualMatchWhatTheControllerExports() throws IOException {
+        Api controller = leader().port(CONTROLLER, "metrics");
         assertThat(Scrape.of(controller).metrics().stream().filter(name -> name.startsWith("belfry_")))
                 .containsExactlyInAnyOrderElementsOf(Docs.firstColumn("how-to/rollouts.md").stream()
                         .filter(name -> name.matches("belfry_(rollout|controller)_.*"))
@@ -183,36 +216,13 @@ abstract class RolloutSteps {
     }
 
     @Test
-    @Order(6)
-    void revertingPutsTheChangedNodeBack() {
-        cluster.kubectl("patch", "tp", "all", "--type=merge", "--patch={\"spec\": {\"revertOnFailure\": true}}")
-                .ok();
-        assertThat(awaitPhase("all", "Reverted").path("message").asString()).contains("node-b");
-
-        assertThat(published("node-a")).doesNotContain("MMIO_MODE");
-        assertThat(revision("node-c")).isZero();
-    }
-
-    @Test
-    @Order(7)
-    void deletingAPolicyLetsItsNodesGo() {
-        cluster.kubectl("delete", "tp", "all").ok();
-        awaitState("node-a", "Unmanaged");
-
-        api("node-a").patch("config", "ucx: {UCX_MEMTYPE_CACHE: n}").ok();
-    }
-
-    @Test
-    @Order(8)
     void aSuccessorNeitherRepeatsNorSkipsANode() throws IOException {
-        cluster.kubectl("create", "namespace", "jobs").ok();
-        upgrade("publishTo={jobs},taintFailedNodes.enabled=true");
+        Pod first = leader();
         startController("second");
         label("node-a", "pool=good");
         label("node-c", "pool=good");
         PODS.get("second").ready(CONTROLLER);
-        awaitState("node-b", "Unmanaged");
-        int earlier = assignments().size();
+        int revision = revision("node-a");
         // With its agent away, node-a keeps the first wave open for as long as the test needs.
         PODS.get("node-a").stop("agent");
         policy("good", "nodeSelector: {pool: good}, settings: {mmioMode: db}, soakSeconds: 1")
@@ -220,16 +230,12 @@ abstract class RolloutSteps {
         awaitState("node-a", "Applying");
         PODS.get("node-a").ready(SERVICE);
 
-        PODS.values().stream()
-                .filter(SmallFleet::leads)
-                .findFirst()
-                .orElseThrow()
-                .kill(CONTROLLER);
+        first.kill(CONTROLLER);
         startAgent("node-a");
         assertThat(awaitPhase("good", "Complete").path("wave").asInt()).isEqualTo(2);
 
-        assertThat(assignments().stream().skip(earlier)).containsExactly("node-a", "node-c");
-        assertThat(List.of(revision("node-a"), revision("node-c"))).containsExactly(4, 1);
+        assertThat(assignments()).containsExactly("node-a", "node-c");
+        assertThat(revision("node-a")).isEqualTo(revision + 1);
         assertThat(published("node-c")).contains("UCX_IB_MMIO_MODE=db\n");
         assertThat(cluster.get("nt", "node-c").at("/status/witness/reached").asString())
                 .isEqualTo("node-a");

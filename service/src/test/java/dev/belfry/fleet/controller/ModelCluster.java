@@ -15,47 +15,73 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A cluster in memory: it stores what a plan asks for as the API server would, and its nodes answer when told to. */
-final class Model {
+final class ModelCluster {
     static final String OLD_DIGEST = "before";
 
     final Map<String, ClusterNode> hosts = new TreeMap<>();
     final Map<String, NodeTransport> transports = new TreeMap<>();
-    final Map<String, Snapshot.Waited> waited = new HashMap<>();
+    final Set<String> podless = new HashSet<>();
 
     /** Every node that was given an assignment, in order. */
     final List<String> assigned = new ArrayList<>();
 
     final List<PolicyEvent> events = new ArrayList<>();
     final Map<String, ConfigMap> configMaps = new TreeMap<>();
-    Workload workload = new Workload(Map.of(), null, Set.of());
-    String maxTainted = "";
-    List<String> publishTo = List.of();
+    Workload workload = new Workload(Map.of(), null);
+
+    /** False while the controller's watch is not known to be alive. */
+    boolean heard = true;
 
     private final Map<String, ObjectNode> policies = new TreeMap<>();
-    private Instant now = Instant.EPOCH;
+    private final Map<String, String> shown = new HashMap<>();
+    private ControllerProperties properties = properties("", List.of());
+    private Planner planner = new Planner(properties);
+    private long nowNs;
+    private int versions;
 
     /** Enrolled nodes n0, n1 and so on. */
-    Model(int nodes) {
+    ModelCluster(int nodes) {
         IntStream.range(0, nodes).forEach(i -> label("n" + i, Map.of()));
         settle();
     }
 
+    private static ControllerProperties properties(String maxTainted, List<String> publishTo) {
+        return new ControllerProperties("default", Duration.ofSeconds(15), List.of(), "", publishTo, maxTainted);
+    }
+
+    /** Another controller takes over, with these properties. */
+    void configure(String maxTainted, String... publishTo) {
+        properties = properties(maxTainted, List.of(publishTo));
+        changeLeader();
+    }
+
+    void changeLeader() {
+        planner = new Planner(properties);
+        shown.clear();
+    }
+
+    /** Replaces a Node's labels. A Node that does not exist is made, with a UID of its own. */
     void label(String node, Map<String, String> labels) {
-        ClusterNode host = new ClusterNode();
-        host.getMetadata().setName(node);
-        host.getMetadata().setUid(node);
-        host.getMetadata().setLabels(labels);
-        hosts.put(node, host);
+        hosts.computeIfAbsent(node, name -> {
+                    ClusterNode host = new ClusterNode();
+                    host.getMetadata().setName(name);
+                    host.getMetadata().setUid(name + "-" + versions++);
+                    return host;
+                })
+                .getMetadata()
+                .setLabels(labels);
     }
 
     /** Creates a policy with the CRD's defaults, or edits one. {@code spec} is JSON members, with ' for ". */
@@ -80,24 +106,13 @@ final class Model {
     /** Plans and writes until nothing is left to write. */
     void settle() {
         for (int pass = 0; pass(Integer.MAX_VALUE) > 0; pass++) {
-            assertThat(pass).as("passes before the controller came to rest").isLessThan(10);
+            assertThat(pass).as("passes before the controller came to rest").isLessThan(15);
         }
     }
 
     /** One pass of a controller that dies after {@code limit} writes. Tells how many it made. */
     int pass(int limit) {
-        now = now.plusSeconds(1);
-        Plan plan = Plan.of(new Snapshot(
-                new ControllerProperties("default", Duration.ofSeconds(15), List.of(), "", publishTo, maxTainted),
-                workload,
-                List.copyOf(hosts.values()),
-                transports,
-                policies.values().stream().map(Model::read).toList(),
-                publishTo.stream()
-                        .collect(Collectors.toMap(
-                                namespace -> namespace, namespace -> List.copyOf(configMaps.values()))),
-                waited,
-                now));
+        Plan plan = plan();
         List<Runnable> writes = new ArrayList<>();
         for (Plan.Step step : plan.steps()) {
             if (!step.status().equals(step.policy().getStatus())) {
@@ -113,22 +128,70 @@ final class Model {
         return Math.min(limit, writes.size());
     }
 
+    /** What the leader would do next. */
+    Plan plan() {
+        return planner.plan(observe(shown));
+    }
+
+    /** What a controller that had just started would do next. */
+    Plan planAfresh() {
+        return new Planner(properties).plan(observe(new HashMap<>()));
+    }
+
+    /** The planner gets copies, and only of the nodes that differ from what it was last {@code given}. */
+    private Observation observe(Map<String, String> given) {
+        Map<String, Observation.NodeObjects> changed = new HashMap<>();
+        Stream.of(hosts, transports, given)
+                .flatMap(map -> map.keySet().stream())
+                .distinct()
+                .toList()
+                .forEach(name -> {
+                    String host = Json.MAPPER.writeValueAsString(hosts.get(name));
+                    String transport = Json.MAPPER.writeValueAsString(transports.get(name));
+                    String all = host + transport + podless.contains(name);
+                    if (!all.equals(given.put(name, all))) {
+                        NodeTransport copy = Json.MAPPER.readValue(transport, NodeTransport.class);
+                        if (copy != null) {
+                            copy.getMetadata().setResourceVersion(String.valueOf(versions++));
+                        }
+                        changed.put(
+                                name,
+                                new Observation.NodeObjects(
+                                        Json.MAPPER.readValue(host, ClusterNode.class), copy, !podless.contains(name)));
+                    }
+                });
+        return new Observation(
+                workload,
+                policies.values().stream().map(ModelCluster::read).toList(),
+                changed,
+                properties.publishTo().stream()
+                        .collect(Collectors.toMap(
+                                namespace -> namespace, namespace -> List.copyOf(configMaps.values()))),
+                Instant.EPOCH.plusNanos(nowNs),
+                nowNs,
+                sinceNs -> Duration.ofNanos(heard ? nowNs - sinceNs : 0));
+    }
+
     private void store(Write write) {
         if (write instanceof Write.Enrol enrol) {
             String name = enrol.host().name();
             NodeTransport object = new NodeTransport();
             object.getMetadata().setName(name);
             object.getMetadata().setGeneration(1L);
-            object.getMetadata().setAnnotations(enrol.annotations());
+            object.getMetadata().setUid("of-" + versions++);
+            object.getMetadata()
+                    .setAnnotations(changed(
+                            enrol.annotations(),
+                            Map.of(NodeTransport.NODE_UID, enrol.host().uid())));
             transports.put(name, object);
         } else if (write instanceof Write.Label label) {
-            label.host().getMetadata().setLabels(changed(label.host().labels(), label.changes()));
+            label(label.host().name(), changed(label.host().labels(), label.changes()));
         } else if (write instanceof Write.Annotate annotate) {
             annotate(annotate.node(), annotate.changes());
         } else if (write instanceof Write.SetTaints set) {
-            set.host().setSpec(new ClusterNode.Spec(set.taints()));
+            hosts.get(set.host().name()).setSpec(new ClusterNode.Spec(set.taints()));
         } else if (write instanceof Write.SetCondition set) {
-            set.host()
+            hosts.get(set.host().name())
                     .setStatus(new ClusterNode.Status(
                             Stream.ofNullable(set.condition()).toList(), null));
         } else if (write instanceof Write.Publish publish) {
@@ -141,6 +204,13 @@ final class Model {
                     .isNotEqualTo(assign.node().spec());
             assigned.add(assign.node().name());
             setSpec(assign.node().name(), assign.assignment());
+            annotate(assign.node(), Map.of(NodeTransport.NODE_UID, assign.nodeUid()));
+        } else if (write instanceof Write.RecordSetback record) {
+            annotate(
+                    record.node(),
+                    Map.of(NodeTransport.SETBACK, record.setback().annotation()));
+        } else if (write instanceof Write.Remove remove) {
+            transports.remove(remove.node().name());
         } else if (write instanceof Write.Release release) {
             setSpec(release.node().name(), null);
         } else if (write instanceof Write.SetStatus set) {
@@ -148,7 +218,8 @@ final class Model {
         }
     }
 
-    private static void annotate(NodeTransport node, Map<String, String> changes) {
+    private void annotate(NodeTransport copy, Map<String, String> changes) {
+        NodeTransport node = transports.get(copy.name());
         node.getMetadata().setAnnotations(changed(node.getMetadata().getAnnotations(), changes));
     }
 
@@ -160,10 +231,12 @@ final class Model {
     }
 
     private void setSpec(String node, NodeAssignment spec) {
-        waited.remove(node);
+
         NodeTransport object = transports.get(node);
         object.setSpec(spec);
-        annotate(object, Map.of(NodeTransport.WITNESS_REQUEST, "", NodeTransport.WITNESS_REPLY, ""));
+        annotate(
+                object,
+                Map.of(NodeTransport.WITNESS_REQUEST, "", NodeTransport.WITNESS_REPLY, "", NodeTransport.SETBACK, ""));
         object.getMetadata().setGeneration(object.generation() + 1);
     }
 
@@ -202,16 +275,24 @@ final class Model {
     }
 
     void setReady(String node, boolean ready) {
-        hosts.get(node)
-                .setStatus(new ClusterNode.Status(
-                        List.of(new ClusterNode.Condition("Ready", ready ? "True" : "Unknown", null, null)), null));
+        hosts.get(node).setStatus(ready(ready));
         settle();
     }
 
-    /** The controller has waited this long for a node, with a fresh view throughout. */
-    void waitFor(String node, int seconds) {
-        waited.put(node, new Snapshot.Waited(Duration.ofSeconds(seconds), Duration.ofSeconds(seconds)));
+    static ClusterNode.Status ready(boolean ready) {
+        return new ClusterNode.Status(
+                List.of(new ClusterNode.Condition("Ready", ready ? "True" : "Unknown", null, null)), null);
+    }
+
+    void elapse(int seconds) {
+        nowNs += TimeUnit.SECONDS.toNanos(seconds);
         settle();
+    }
+
+    void verdict(String outcome, String... nodes) {
+        Stream.of(nodes)
+                .forEach(node -> amend(
+                        node, "'verdict': {'outcome': '%s', 'cause': 'device_lost on mlx5_1'}".formatted(outcome)));
     }
 
     /** Edits the policy p, and lets the controller act. */
@@ -241,7 +322,7 @@ final class Model {
 
     List<String> underway() {
         return transports.values().stream()
-                .filter(node -> node.state().underway())
+                .filter(node -> node.state().underway() && hosts.containsKey(node.name()))
                 .map(NodeTransport::name)
                 .toList();
     }

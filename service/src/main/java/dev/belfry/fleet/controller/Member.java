@@ -3,30 +3,46 @@ package dev.belfry.fleet.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.belfry.fleet.resources.Deferral;
-import dev.belfry.fleet.resources.Features;
 import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeTransport;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node, as a rollout sees it.
+ * All that the planner knows of one node. It is replaced whenever any of that changes.
  *
+ * @param node null if the Node has been deleted, and only its NodeTransport is left
  * @param object null until the node is enrolled
+ * @param inScope whether it should run Belfry
  * @param policies all that select it
+ * @param absence why no Belfry pod can be speaking for it, or null if one can
  * @param deferral null if it can take its policy's settings
  */
-record Target(
-        ClusterNode host,
+record Member(
+        String name,
+        @Nullable ClusterNode node,
         @Nullable NodeTransport object,
+        boolean inScope,
         List<String> policies,
+        @Nullable Deferral absence,
         @Nullable Deferral deferral) {
-    String name() {
-        return host.name();
-    }
 
     boolean conflicted() {
         return policies.size() > 1;
+    }
+
+    /** Whether its NodeTransport was made for a Node that is gone, though another may have taken the name. */
+    boolean lost() {
+        return object != null && (node == null || !object.belongsTo(node.uid()));
+    }
+
+    boolean deferredAs(String reason) {
+        return deferral != null && deferral.reason().equals(reason);
+    }
+
+    Map<String, String> labels() {
+        return node == null ? Map.of() : node.labels();
     }
 
     NodeTransport enrolled() {
@@ -41,14 +57,8 @@ record Target(
         return requireNonNull(enrolled().spec());
     }
 
-    /** Whether it is neither changing nor failed. */
-    boolean atRest() {
-        return !enrolled().state().failure() && !enrolled().state().underway();
-    }
-
     /** Whether it has done nothing about its assignment. That is known only of a node that must first ask for a witness. */
     boolean knownNotBegun() {
-        boolean asksFirst = report().features().contains(Features.WITNESS) || report().capabilities() == null;
-        return assignment().witness() && asksFirst && !enrolled().answered();
+        return assignment().witness() && !enrolled().answered();
     }
 }

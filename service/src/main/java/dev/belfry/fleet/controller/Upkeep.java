@@ -1,0 +1,129 @@
+package dev.belfry.fleet.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.belfry.common.findings.Code;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.NodeState;
+import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.Setback;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writes that one node needs, other than a wave's: at most one to its Node and one to its NodeTransport. Each write
+ * changes the node, so the planner comes back for the next.
+ *
+ * @param terms those of the policy that assigned it, or null if no policy that selects it has
+ */
+record Upkeep(
+        Member member,
+        @Nullable RolloutTerms terms,
+        ControllerProperties properties,
+        Timers timers,
+        Observation cluster) {
+    /** Most nodes answer sooner, which saves the write that says that they have not. */
+    private static final Duration ANSWER_EXPECTED_WITHIN = Duration.ofSeconds(3);
+
+    List<Write> writes() {
+        NodeTransport object = member.object();
+        if (object == null) {
+            return member.inScope()
+                    ? List.of(new Write.Enrol(requireNonNull(member.node()), annotations()))
+                    : List.of();
+        }
+        return Stream.concat(relabel().stream(), toTransport(object).stream()).toList();
+    }
+
+    private Optional<Write> relabel() {
+        ClusterNode node = member.node();
+        if (node == null) {
+            return Optional.empty();
+        }
+        Map<String, String> changes =
+                NodeLabels.changes(member, !properties.publishTo().isEmpty());
+        return changes.isEmpty() ? Optional.empty() : Optional.of(new Write.Label(node, changes));
+    }
+
+    private Optional<Write> toTransport(NodeTransport object) {
+        Stage stage = terms == null ? null : terms.stage(member);
+        Setback setback = terms == null ? null : terms.newSetback(member);
+        if (setback != null) {
+            return Optional.of(new Write.RecordSetback(object, setback));
+        } else if (member.lost()) {
+            // A failed node's object outlives its Node, as the record of that failure.
+            return stage == Stage.FAILED ? Optional.empty() : Optional.of(new Write.Remove(object));
+        } else if (object.spec() != null && (terms == null || (stage == Stage.DEFERRED && wouldBeginLater(object)))) {
+            return Optional.of(new Write.Release(object));
+        }
+        Map<String, String> annotations = annotations();
+        if (!annotations.isEmpty()) {
+            return Optional.of(new Write.Annotate(object, annotations));
+        }
+        return timeout(object, stage)
+                .or(() -> lateAnswer(object))
+                .or(() -> expiry(object))
+                .map(report -> new Write.SetStatus(object, report));
+    }
+
+    /** Left as it is, such a node would apply its assignment when it came back, whatever had become of the rollout. */
+    private boolean wouldBeginLater(NodeTransport object) {
+        return object.state().underway() && member.knownNotBegun();
+    }
+
+    private Optional<NodeTransport.Report> timeout(NodeTransport object, @Nullable Stage stage) {
+        if (terms == null || stage != Stage.PROGRESSING) {
+            return Optional.empty();
+        }
+        boolean answered = object.answered();
+        long allowedSeconds =
+                terms.spec().timeoutSeconds() + (answered ? member.assignment().soakSeconds() : 0L);
+        return timers.waitingSinceNs(member.name())
+                .filter(sinceNs -> cluster.heardSince().apply(sinceNs).toSeconds() >= allowedSeconds)
+                .map(overdue -> answered
+                        ? "The node was still " + object.state().word() + " after " + allowedSeconds + " s. "
+                                + object.report().message()
+                        : "The node did not answer within " + allowedSeconds
+                                + " s. Check that its Belfry pod is running.")
+                .map(message -> object.report()
+                        .with(
+                                NodeState.TIMED_OUT,
+                                Code.NODE_TIMEOUT.word(),
+                                message.strip(),
+                                object.since(cluster.now())));
+    }
+
+    /** kubectl's columns cannot compare generations, so they would go on showing the answer to an earlier spec. */
+    private Optional<NodeTransport.Report> lateAnswer(NodeTransport object) {
+        return timers.waitingSinceNs(member.name())
+                .filter(sinceNs -> !object.answered()
+                        && object.report().state() != object.state()
+                        && cluster.nowNs() - sinceNs >= ANSWER_EXPECTED_WITHIN.toNanos())
+                .map(late -> object.report().unanswered(object.state(), cluster.now()));
+    }
+
+    /** The kubelet's word on the pod takes the place of a heartbeat, which would cost a write a node. */
+    private Optional<NodeTransport.Report> expiry(NodeTransport object) {
+        return Optional.ofNullable(member.absence())
+                .map(absence -> object.report().expired(absence, cluster.now()))
+                .filter(expired -> !expired.equals(object.report()) && timers.mayExpire(object, cluster.nowNs()));
+    }
+
+    /** The annotations that must change, where an empty value removes one. */
+    private Map<String, String> annotations() {
+        Deferral deferral = member.deferral();
+        NodeTransport object = member.object();
+        Map<String, String> wanted = new TreeMap<>(Map.of(
+                NodeTransport.CONFLICT, member.conflicted() ? String.join(", ", member.policies()) : "",
+                NodeTransport.DEFERRED, deferral == null ? "" : deferral.reason(),
+                NodeTransport.DEFERRED_MESSAGE, deferral == null ? "" : deferral.message()));
+        wanted.entrySet()
+                .removeIf(each -> each.getValue().equals(object == null ? "" : object.annotation(each.getKey())));
+        return wanted;
+    }
+}
