@@ -10,6 +10,7 @@ import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -94,7 +95,7 @@ class SlurmIT {
                 .filter(block -> block.startsWith("srun"))
                 .findFirst()
                 .orElseThrow();
-        assertThat(node.user(meet.replace("per-node=1", "per-node=2")).ok()).contains("revision 1", "rc_mlx5");
+        assertThat(node.user(meet.replace("per-node=1", "per-node=2")).ok()).contains("revision  1", "rc_mlx5", "2 of 2 ranks passed");
 
         String job = submit("srun --ntasks=2 " + waitFor("explained"), "--ntasks=2");
         String explain = "belfry explain --json --job " + job;
@@ -113,10 +114,9 @@ class SlurmIT {
     @Test
     @Order(5)
     void aNodeThatIsNeverIdleIsProbedBetweenItsJobsAndNeverDuringOne() {
-        List<String> jobs = List.of("first", "second", "third");
-        for (String job : jobs) {
-            submit("belfry check --json >%s.start; %s".formatted(job, waitFor(job)), "--exclusive");
-        }
+        List<String> jobs = Stream.of("first", "second", "third")
+                .map(job -> submit("belfry check --json >%s.start; %s".formatted(job, waitFor(job)), "--exclusive"))
+                .toList();
         String beforeFirst = holdUntilATurnIsOverdue("first");
         node.user("touch first").ok();
         String beforeSecond = holdUntilATurnIsOverdue("second");
@@ -126,11 +126,9 @@ class SlurmIT {
         node.restartAgent();
         node.user("touch second").ok();
         node.awaitState("drained Belfry: .*doorbell.*");
-        assertThat(
-                        host.sh(
-                                "squeue --noheader --format '%T'; scontrol --oneliner show job | grep -c Restarts=[1-9] || true"))
+        assertThat(host.sh("scontrol show job " + jobs.get(2)))
                 .as("the epilog drained the node, so the third job never came to it")
-                .isEqualTo("PENDING\n0");
+                .contains("JobState=PENDING", "Restarts=0");
 
         host.sh(": >/run/card/options");
         node.restartAgent();
