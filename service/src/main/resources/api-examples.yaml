@@ -958,6 +958,7 @@ POST /api/v1/peer/offers:
           address: {version: 1, transport: rc_mlx5, linkLayer: infiniband, lid: 513, gid: 'fe80::2:c903:0:801', gidType: ib,
             pkey: 32767, fullMember: true, mtu: 4096, queue: 1933312, meetingQueue: 1933313, buffer: '0x7f61d140f000', key: 6400,
             nonce: '0xcb49c8e0eb3852dc'}
+      job: {reason: belfry.ucx.info is none}
 POST /api/v1/peer/offers/{run}/connect:
   To a node in another partition:
     url: /api/v1/peer/offers/6/connect?wait=true
@@ -1012,6 +1013,7 @@ POST /api/v1/peer/offers/{run}/connect:
           sent: 0
           received: 0
           bytesChecked: 0
+        job: {outcome: inconclusive, reason: 'node042 could not start the trial job: belfry.ucx.info is none.', lanes: []}
 GET /api/v1/peer/offers/{run}/against/{inForce}:
   A pair that never worked:
     url: /api/v1/peer/offers/6/against/6

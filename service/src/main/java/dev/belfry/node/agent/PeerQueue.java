@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One of the agent's peer runs: a queue that it holds for another node for as long as this connection stays open. One
+ * One end that the agent holds for another node while this connection stays open: a queue, or a trial job's rank. One
  * thread at a time may use it, and a call fails as {@link Agent#run} does.
  */
 public final class PeerQueue implements AutoCloseable {
@@ -26,9 +26,9 @@ public final class PeerQueue implements AutoCloseable {
      *
      * @param parameters a record whose fields are the request's; null ones are left out
      */
-    public static PeerQueue open(Agent agent, Object parameters) {
+    public static PeerQueue open(Agent agent, String kind, Object parameters) {
         ObjectNode request = Json.MAPPER.valueToTree(parameters);
-        request.removeNulls().put("type", "run").put("kind", "peer");
+        request.removeNulls().put("type", "run").put("kind", kind);
 
         PeerQueue queue = new PeerQueue(agent, agent.talk(AgentConnection::new));
         try {

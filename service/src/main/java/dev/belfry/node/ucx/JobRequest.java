@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param conf a ucx.conf that outranks UCX's own files, with each byte as one character
  * @param until the step after which to stop
  * @param patienceMs how long a job may make no progress before it counts as hung
+ * @param peer whether it is one rank, which offers its address to another node's
  */
 record JobRequest(
         @Nullable String ucx,
@@ -18,4 +19,5 @@ record JobRequest(
         int threads,
         @Nullable String until,
         @Nullable Integer patienceMs,
-        long timeoutMs) {}
+        long timeoutMs,
+        boolean peer) {}

@@ -9,6 +9,7 @@ import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.node.agent.Agent;
+import dev.belfry.node.agent.PeerQueue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,24 +128,32 @@ public final class UcxBuild {
             int threads,
             @Nullable String until,
             @Nullable Duration patience) {
-        // The agent's loader is left to make the same choice again, since the service may not see the agent's files.
-        String library = info().isEmpty()
-                ? named().map(Path::toString).orElse(null)
-                : question()
-                        .now()
-                        .description()
-                        .libucp()
-                        .filter(Files::exists)
-                        .orElse(info().orElseThrow().program())
-                        .toString();
         return run(new JobRequest(
-                library,
+                library(),
                 new String(staged, ISO_8859_1),
                 environment,
                 threads,
                 until,
                 patience == null ? null : Math.toIntExact(patience.toMillis()),
-                sandbox.timeout().toMillis() * JOB_TIMEOUTS));
+                sandbox.timeout().toMillis() * JOB_TIMEOUTS,
+                false));
+    }
+
+    /** Has the agent start one rank of the trial job, which then waits for another node's. It does not wait itself. */
+    public PeerQueue offerJob(
+            byte[] staged, Map<String, String> environment, int threads, Duration patience, Duration timeout) {
+        return PeerQueue.open(
+                agent,
+                "job",
+                new JobRequest(
+                        library(),
+                        new String(staged, ISO_8859_1),
+                        environment,
+                        threads,
+                        null,
+                        Math.toIntExact(patience.toMillis()),
+                        timeout.toMillis(),
+                        true));
     }
 
     /** What ucx_info makes of {@code staged}, which should give it {@code settings}. */
@@ -162,6 +171,19 @@ public final class UcxBuild {
         } catch (IOException e) {
             return ReadBack.failed(info.program(), Text.cause(e), settings, ucx);
         }
+    }
+
+    /** Null leaves the agent's loader to make the same choice again, since the service may not see the agent's files. */
+    private @Nullable String library() {
+        return info().isEmpty()
+                ? named().map(Path::toString).orElse(null)
+                : question()
+                        .now()
+                        .description()
+                        .libucp()
+                        .filter(Files::exists)
+                        .orElse(info().orElseThrow().program())
+                        .toString();
     }
 
     private JobReport run(JobRequest request) {
@@ -222,7 +244,7 @@ public final class UcxBuild {
     private Description describeByLoading() {
         String path = named().map(Path::toString).orElse(null);
         JobReport report = run(new JobRequest(
-                path, null, Map.of(), 1, "load", null, sandbox.timeout().toMillis()));
+                path, null, Map.of(), 1, "load", null, sandbox.timeout().toMillis(), false));
         JobReport.Loaded loaded = report.ucx();
         if (report.passed() && loaded != null && loaded.library() != null && loaded.version() != null) {
             Path real = Path.of(loaded.library());

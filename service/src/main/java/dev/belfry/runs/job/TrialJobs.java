@@ -16,6 +16,7 @@ import dev.belfry.model.verdict.RailUse;
 import dev.belfry.model.verdict.Snapshot;
 import dev.belfry.model.verdict.UcxEndpoint;
 import dev.belfry.model.verdict.UcxTrafficResult;
+import dev.belfry.node.agent.PeerQueue;
 import dev.belfry.node.platform.Boot;
 import dev.belfry.node.snapshot.Snapshots;
 import dev.belfry.node.ucx.InstalledUcx;
@@ -23,14 +24,17 @@ import dev.belfry.node.ucx.JobReport;
 import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.node.ucx.UcxBuild;
 import dev.belfry.store.publish.Draft;
+import dev.belfry.store.publish.PublishedFiles;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Runs the trial job with one build of UCX, and hands what it showed to the owner of the snapshot. */
@@ -41,12 +45,14 @@ public final class TrialJobs {
     private final Snapshots snapshots;
     private final InstalledUcx installed;
     private final Resolvers resolvers;
+    private final PublishedFiles published;
     private final Clock clock;
 
-    TrialJobs(Snapshots snapshots, InstalledUcx installed, Resolvers resolvers, Clock clock) {
+    TrialJobs(Snapshots snapshots, InstalledUcx installed, Resolvers resolvers, PublishedFiles published, Clock clock) {
         this.snapshots = snapshots;
         this.installed = installed;
         this.resolvers = resolvers;
+        this.published = published;
         this.clock = clock;
     }
 
@@ -61,6 +67,31 @@ public final class TrialJobs {
                 build,
                 now -> snapshots.afterPublishing(now, settings, draft),
                 now -> now.files().publishing(settings, now.ucx()));
+    }
+
+    /** Either the rank, or why there is none. */
+    public record Started(
+            @Nullable PeerQueue rank, @Nullable String whyNot) {}
+
+    /**
+     * Starts one rank with the first build, for a job with another node. That is no evidence about this node.
+     *
+     * @param candidate null for the files as they are
+     */
+    public Started offer(@Nullable Settings candidate, Duration patience, Duration timeout) {
+        UcxBuild ucx = installed.builds().get(0);
+        ucx.current();
+        Snapshot now = snapshots.look();
+        Build inForce = now.build(ucx.name());
+        Snapshot tried =
+                candidate == null ? now : snapshots.afterPublishing(now, candidate, published.draft(candidate));
+        Build build = tried.build(ucx.name());
+        if (build.unusable() != null) {
+            return new Started(null, build.unusable());
+        }
+        UcxConfig lines = candidate == null ? inForce.config() : inForce.files().publishing(candidate, inForce.ucx());
+        Trial trial = trial(ucx, tried, build, lines, inForce.config());
+        return new Started(ucx.offerJob(trial.staged(), trial.environment(), trial.threads(), patience, timeout), null);
     }
 
     /** UCX reads its own files by itself, so a job counts only if they stood still from Belfry's reading to its end. */

@@ -5,6 +5,7 @@ import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Json;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
@@ -13,9 +14,16 @@ import tools.jackson.databind.JsonNode;
  *
  * @param run the run that holds the queues open, and that will have this side's result
  * @param oneDevice whether the caller chose a device, so that the other side's remaining rails are meant to go untried
+ * @param job null from a release that has no trial job
  */
 public record Offer(
-        long run, String node, boolean simulated, boolean oneDevice, Instant expiresAt, List<OfferedRail> rails) {
+        long run,
+        String node,
+        boolean simulated,
+        boolean oneDevice,
+        Instant expiresAt,
+        List<OfferedRail> rails,
+        @Nullable OfferedJob job) {
     private static final int RAILS_MAX = 64;
     private static final int NAME_CHARS_MAX = 255;
 

@@ -25,6 +25,7 @@ public record OfferRequest(
     public static final List<Transport> TRANSPORTS = List.of(Transport.RC_MLX5, Transport.DC_MLX5, Transport.UD_MLX5);
     public static final int WAIT_SECONDS_MAX = 60;
     static final int EXPIRY_SECONDS_MAX = 600;
+    private static final Duration TRAFFIC_MAX = Duration.ofSeconds(40);
 
     /** Every rail and transport. */
     public static OfferRequest of(@Nullable Settings settings, int expiresInSeconds, int waitSeconds) {
@@ -34,6 +35,11 @@ public record OfferRequest(
     Duration lifetime() {
         return Duration.ofSeconds(
                 Requests.within("expiresInSeconds", requireNonNullElse(expiresInSeconds, 120), 1, EXPIRY_SECONDS_MAX));
+    }
+
+    /** The agent's deadline for what it holds. */
+    Duration timeout() {
+        return lifetime().plus(patience()).plus(TRAFFIC_MAX);
     }
 
     Duration patience() {

@@ -9,13 +9,16 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What both sides' runs say together, as this node sees it. A pair passes only if it passed at both ends.
  *
  * @param runs this node's runs, one a round
  * @param peerRuns the peer's, in the same order
+ * @param job as the end that fared worse saw it
  */
 public record PeerResult(
         Outcome outcome,
@@ -23,6 +26,7 @@ public record PeerResult(
         List<Long> runs,
         List<Long> peerRuns,
         List<PeerPair> pairs,
+        @Nullable PeerJob job,
         List<Finding> findings) {
     /** Both lists hold ended runs. */
     public static PeerResult of(List<Run> ours, List<Run> theirs) {
@@ -53,12 +57,23 @@ public record PeerResult(
                 ours.stream().map(Run::id).toList(),
                 theirs.stream().map(Run::id).toList(),
                 pairs,
+                job(all).orElse(null),
                 List.copyOf(findings.values()));
     }
 
     static Stream<PeerPair> pairs(List<Run> runs) {
+        return reports(runs).flatMap(report -> report.pairs().stream());
+    }
+
+    static Optional<PeerJob> job(List<Run> runs) {
+        return reports(runs)
+                .flatMap(report -> Stream.ofNullable(report.job()))
+                .min(Comparator.comparing(PeerJob::outcome));
+    }
+
+    private static Stream<PeerReport> reports(List<Run> runs) {
         return runs.stream()
                 .filter(run -> run.result() != null && run.result().isObject())
-                .flatMap(run -> Json.MAPPER.treeToValue(run.result(), PeerReport.class).pairs().stream());
+                .map(run -> Json.MAPPER.treeToValue(run.result(), PeerReport.class));
     }
 }

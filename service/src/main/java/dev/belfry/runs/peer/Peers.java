@@ -16,6 +16,7 @@ import dev.belfry.node.ucx.Resolvers;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.RunKind;
 import dev.belfry.runs.Runs;
+import dev.belfry.runs.job.TrialJobs;
 import dev.belfry.store.revisions.Revisions;
 import java.time.Duration;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class Peers {
     private final Platform platform;
     private final Revisions revisions;
     private final Resolvers resolvers;
+    private final TrialJobs jobs;
     private final Runs runs;
     private final ApplicationEventPublisher events;
 
@@ -47,17 +49,19 @@ public final class Peers {
             Platform platform,
             Revisions revisions,
             Resolvers resolvers,
+            TrialJobs jobs,
             Runs runs,
             ApplicationEventPublisher events) {
         this.agent = agent;
         this.platform = platform;
         this.revisions = revisions;
         this.resolvers = resolvers;
+        this.jobs = jobs;
         this.runs = runs;
         this.events = events;
     }
 
-    /** Makes a queue for each rail and transport, and starts the run that holds them until it is connected or expires. */
+    /** Makes a job's rank and a queue for each rail and transport, which a run holds until it is connected or expires. */
     public Offer offer(OfferRequest request, String author) {
         Duration lifetime = request.lifetime();
         Node node = platform.readNow();
@@ -70,9 +74,11 @@ public final class Peers {
                     OFFERS_MAX + " peer runs are already open.",
                     "Try again shortly, or find one with belfry runs and cancel it.");
         }
-        Side side = new Side(node);
+        JobRank job = startJob(request, node);
+        Side side = new Side(node, job);
         try {
             side.open(agent, plan, resolver.config()::uses);
+            OfferedJob offered = job.offer();
             RunKind.Task task = progress -> side.run(lifetime, events::publishEvent);
             // The lock keeps a run that ends at once from being released before it is listed.
             synchronized (this) {
@@ -84,7 +90,8 @@ public final class Peers {
                         node.simulated(),
                         request.device() != null,
                         run.createdAt().plus(lifetime),
-                        side.rails());
+                        side.rails(),
+                        offered);
             }
         } catch (RuntimeException e) {
             release(side);
@@ -121,6 +128,15 @@ public final class Peers {
     /** Sets a run under candidate settings against one under those in force. Refuses unless both have ended. */
     public Regression compare(long candidate, long inForce) {
         return Regression.of(ended(candidate), ended(inForce));
+    }
+
+    private JobRank startJob(OfferRequest request, Node node) {
+        try {
+            return new JobRank(node.hostname(), jobs.offer(request.settings(), request.patience(), request.timeout()));
+        } catch (RuntimeException e) {
+            room.release();
+            throw e;
+        }
     }
 
     private Run ended(long id) {

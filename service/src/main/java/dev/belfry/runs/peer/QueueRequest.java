@@ -10,7 +10,6 @@ import dev.belfry.model.machine.Rail;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Transport;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,8 +25,6 @@ record QueueRequest(
         @JsonUnwrapped Addressing addressing,
         long waitMs,
         long timeoutMs) {
-    private static final Duration TRAFFIC_MAX = Duration.ofSeconds(40);
-
     /** Each of the transports that jobs open, on each active port that they may use. */
     static List<QueueRequest> plan(Resolver resolver, List<Transport> transports, OfferRequest asked) {
         List<QueueRequest> plan = new ArrayList<>();
@@ -58,7 +55,7 @@ record QueueRequest(
                 way.relaxedOrdering(),
                 way.addressing(),
                 asked.patience().toMillis(),
-                asked.lifetime().plus(asked.patience()).plus(TRAFFIC_MAX).toMillis());
+                asked.timeout().toMillis());
     }
 
     Rail rail() {

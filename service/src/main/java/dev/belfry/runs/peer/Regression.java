@@ -1,6 +1,5 @@
 package dev.belfry.runs.peer;
 
-import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.model.machine.Outcome;
@@ -15,7 +14,7 @@ import java.util.stream.Collectors;
  * settings in force fails under them. A storage port on another fabric, or a dead cable, fails under both.
  *
  * @param outcome {@code failed} if they are to blame, or if the run under the settings in force tried nothing;
- *     otherwise {@code passed} if some pair works under them, and {@code skipped} if none does
+ *     otherwise {@code passed} if the trial job passed under them, and {@code skipped} if it did not
  * @param findings those of the candidate's run, with errors as warnings unless the outcome is {@code failed}
  */
 public record Regression(Outcome outcome, boolean simulated, List<Finding> findings) {
@@ -27,7 +26,7 @@ public record Regression(Outcome outcome, boolean simulated, List<Finding> findi
                 .map(PeerPair::device)
                 .collect(Collectors.toSet());
         boolean unknown = worked.isEmpty() && ends(inForce, Outcome.FAILED).isEmpty();
-        if (unknown || !broken.isEmpty() || (jobFailed(candidate) && !jobFailed(inForce))) {
+        if (unknown || !broken.isEmpty() || (job(candidate) == Outcome.FAILED && job(inForce) != Outcome.FAILED)) {
             // The first error is the one that is quoted, so those of the rails that the settings broke go first.
             List<Finding> findings = candidate.findings().stream()
                     .sorted(Comparator.comparing(
@@ -36,7 +35,7 @@ public record Regression(Outcome outcome, boolean simulated, List<Finding> findi
             return new Regression(Outcome.FAILED, candidate.simulated(), findings);
         }
         return new Regression(
-                ends(candidate, Outcome.PASSED).isEmpty() ? Outcome.SKIPPED : Outcome.PASSED,
+                job(candidate) == Outcome.PASSED ? Outcome.PASSED : Outcome.SKIPPED,
                 candidate.simulated(),
                 candidate.findings().stream().map(Regression::asOld).toList());
     }
@@ -53,10 +52,8 @@ public record Regression(Outcome outcome, boolean simulated, List<Finding> findi
         return List.of(pair.device(), pair.port(), pair.transport());
     }
 
-    private static boolean jobFailed(Run run) {
-        return run.findings().stream()
-                .anyMatch(finding -> finding.severity() == Severity.ERROR
-                        && finding.is(Code.UCX_CANNOT_START, Code.UCX_NO_RDMA, Code.UCX_TRAFFIC_FAILED));
+    private static Outcome job(Run run) {
+        return PeerResult.job(List.of(run)).map(PeerJob::outcome).orElse(Outcome.INCONCLUSIVE);
     }
 
     private static Finding asOld(Finding finding) {

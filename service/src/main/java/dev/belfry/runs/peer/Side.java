@@ -31,18 +31,20 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** This node's side of one peer run: the queues behind an offer, from their making to their results. */
+/** This node's side of one peer run: the queues and the job behind an offer, from their making to their results. */
 final class Side implements AutoCloseable {
-    private record Connection(Offer peer, List<RailPair> pairs, boolean everyPair) {}
+    private record Connection(Offer peer, List<RailPair> pairs, boolean everyPair, boolean withJob) {}
 
     private final Node node;
+    private final JobRank job;
     private final Map<Rail, Map<Transport, PeerQueue>> queuesByRail = new LinkedHashMap<>();
     private final List<OfferedRail> rails = new ArrayList<>();
     /** Completed once: by the caller, or with null when the offer expires. */
     private final CompletableFuture<@Nullable Connection> connection = new CompletableFuture<>();
 
-    Side(Node node) {
+    Side(Node node, JobRank job) {
         this.node = node;
+        this.job = job;
     }
 
     /** Has the agent make all the queues at once, and waits for their addresses. */
@@ -50,7 +52,7 @@ final class Side implements AutoCloseable {
         for (QueueRequest request : plan) {
             queuesByRail
                     .computeIfAbsent(request.rail(), rail -> new EnumMap<>(Transport.class))
-                    .put(request.transport(), PeerQueue.open(agent, request));
+                    .put(request.transport(), PeerQueue.open(agent, "peer", request));
         }
         Map<String, Integer> seen = new HashMap<>();
         for (Device device : node.devices()) {
@@ -80,7 +82,7 @@ final class Side implements AutoCloseable {
     boolean connect(Offer peer, @Nullable Integer round) {
         List<RailPair> pairs =
                 round == null ? RailPair.bySubnet(rails, peer.rails()) : RailPair.inRound(rails, peer.rails(), round);
-        return connection.complete(new Connection(peer, pairs, round != null));
+        return connection.complete(new Connection(peer, pairs, round != null, round == null || round == 0));
     }
 
     /** Waits to be connected, then runs every pair at once, so that those that fail wait out their time together. */
@@ -94,6 +96,9 @@ final class Side implements AutoCloseable {
             return new RunKind.Result(Outcome.INCONCLUSIVE, List.of(expired), null);
         }
         connected.pairs().forEach(this::start);
+        if (connected.withJob()) {
+            job.connect(connected.peer());
+        }
 
         String peer = connected.peer().node();
         List<PeerPair> pairs = new ArrayList<>();
@@ -111,16 +116,24 @@ final class Side implements AutoCloseable {
             }
         }
         pairs.forEach(listener);
+        List<Outcome> outcomes =
+                new ArrayList<>(pairs.stream().map(PeerPair::outcome).toList());
+        PeerJob tried = null;
+        if (connected.withJob()) {
+            JobRank.Result result = job.await(connected.peer());
+            tried = result.job();
+            outcomes.add(tried.outcome());
+            findings.addAll(result.findings());
+        }
         return new RunKind.Result(
-                Outcome.of(pairs.stream().map(PeerPair::outcome)),
-                findings,
-                new PeerReport(node.hostname(), peer, pairs));
+                Outcome.of(outcomes.stream()), findings, new PeerReport(node.hostname(), peer, pairs, tried));
     }
 
     /** The agent frees a queue and its buffer when the connection closes. */
     @Override
     public void close() {
         connection.complete(null);
+        job.close();
         queuesByRail.values().forEach(queues -> queues.values().forEach(PeerQueue::close));
     }
 

@@ -11,6 +11,7 @@ import dev.belfry.model.settings.Transport;
 import dev.belfry.runs.Run;
 import dev.belfry.runs.peer.Offer;
 import dev.belfry.runs.peer.OfferRequest;
+import dev.belfry.runs.peer.PeerJob;
 import dev.belfry.runs.peer.PeerPair;
 import dev.belfry.runs.peer.PeerReport;
 import dev.belfry.runs.peer.PeerResult;
@@ -96,6 +97,7 @@ public final class PeerCommand {
         Output out = call.out();
         out.json(result);
         out.table(table(result.pairs()));
+        show(out, result.job());
         out.gap();
         out.findings(result.findings());
         out.line(
@@ -141,6 +143,16 @@ public final class PeerCommand {
         PeerReport report = RunCommands.result(run, PeerReport.class);
         out.line("With " + report.peer() + ":");
         out.table(table(report.pairs()));
+        show(out, report.job());
+    }
+
+    private static void show(Output out, @Nullable PeerJob job) {
+        if (job != null) {
+            String lanes = job.lanes().stream()
+                    .map(lane -> lane.transport() + "/" + lane.device())
+                    .collect(Collectors.joining(", "));
+            out.line("A UCX job between the two: ", job.outcome(), lanes.isEmpty() ? "" : ", on " + lanes);
+        }
     }
 
     private static Table table(List<PeerPair> pairs) {

@@ -7,6 +7,7 @@ import dev.belfry.shell.Cli;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.TestService;
+import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,17 +24,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Two services, each with its own agent and state. The second has a third card, which nothing leaves. */
+/** Two services, each with its own agent and state. The second has a third card, on another fabric. */
 class PeerTest {
+    private static final String UCX = "--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info");
+
     @RegisterExtension
     static final TestService OURS = new TestService(
+            UCX,
             "--belfry.simulation.options[0]=--node=11",
             "--belfry.simulation.options[1]=--devices=2",
             "--belfry.simulation.options[2]=--pkeys=0xffff,0x8001");
 
     @RegisterExtension
     static final TestService THEIRS =
-            new TestService("--fault=unreachable@mlx5_2", "--belfry.simulation.options=--node=12,--devices=3");
+            new TestService(UCX, "--belfry.simulation.options=--node=12,--devices=3,--subnet=1@mlx5_2");
 
     private static final String ONE_QUEUE = "\"device\": \"mlx5_0\", \"transport\": \"ud_mlx5\"";
 
@@ -77,13 +81,13 @@ class PeerTest {
                 .contains("mlx5_2:1", "was not tried");
         assertThat(Cli.of(THEIRS).run("runs", result.at("/peerRuns/0")).ok())
                 .containsPattern("mlx5_1:1 +mlx5_1:1 +dc_mlx5 .* passed")
-                .contains("(simulated)");
+                .contains("A UCX job between the two: passed, on rc_mlx5/", "(simulated)");
         assertThat(OURS.admin().get("/actuator/prometheus").body())
                 .containsPattern("belfry_runs_total\\{.*kind=\"peer\".*outcome=\"passed\".*} [1-9]");
     }
 
     @Test
-    void everyPairFindsTheRailThatNothingLeavesAndNeitherVerdictFails() {
+    void everyPairFindsTheRailOnAnotherFabricAndNeitherVerdictFails() {
         JsonNode verdict = THEIRS.admin().get("status").ok().get("verdict");
         Command.Result failed = peer("--every-pair", "--device=mlx5_1", "--transport=rc_mlx5", "--json");
         assertThat(failed.status()).isEqualTo(1);
@@ -93,7 +97,7 @@ class PeerTest {
         assertThat(failed.json().get("findings")).singleElement().satisfies(finding -> {
             assertThat(finding.get("code").asString()).isEqualTo("peer_unreachable");
             assertThat(finding.get("message").asString())
-                    .contains("mlx5_1:1 (fe80::2:c903:0:b02)", "mlx5_2:1 (fe80::2:c903:0:c03)", "the same link layer");
+                    .contains("mlx5_1:1 (fe80::2:c903:0:b02)", "mlx5_2:1 (", "differ in subnet");
         });
         assertThat(THEIRS.admin().get("status").ok().get("verdict")).isEqualTo(verdict);
         assertThat(OURS.admin().get("status").ok().at("/verdict/outcome").asString())
@@ -117,6 +121,34 @@ class PeerTest {
                 .contains("rc_mlx5, dc_mlx5, ud_mlx5", "partition (0x0001 and 0x7fff)")
                 .doesNotContainPattern("(?m)^mlx5_0");
         assertThat(OURS.admin().get("config").ok().get("revision").asLong()).isZero();
+    }
+
+    @Test
+    void aCandidateUnderWhichEveryRailPassesAndNoJobRunsFailsAndIsToBlame() throws IOException {
+        JsonNode failed = peer("--settings", file("ucx: {UCX_UNIFIED_MODE: 'y'}"), "--wait=5", "--json")
+                .json();
+        assertThat(pairs(failed)).hasSize(6).allMatch(pair -> pair.endsWith("passed"));
+        assertThat(failed.get("outcome").asString()).isEqualTo("failed");
+        assertThat(failed.at("/job/outcome").asString()).isEqualTo("failed");
+
+        JsonNode inForce = peer("--json").json();
+        String against = "peer/offers/" + failed.at("/runs/0") + "/against/" + inForce.at("/runs/0");
+        assertThat(OURS.admin().get(against).ok().get("outcome").asString()).isEqualTo("failed");
+    }
+
+    @Test
+    void railsAloneProveNothingAgainstANodeThatOffersNoJob() {
+        JsonNode ours = offer(OURS, "");
+        JsonNode theirs = offer(THEIRS, "");
+        connect(THEIRS, theirs, ((ObjectNode) ours.deepCopy()).without("job"), "")
+                .ok();
+        JsonNode run = connect(OURS, ours, ((ObjectNode) theirs.deepCopy()).without("job"), "?wait=true")
+                .ok();
+        ended(THEIRS, theirs);
+
+        assertThat(pairs(run.get("result"))).containsExactly("mlx5_0 mlx5_0 ud_mlx5 passed");
+        assertThat(run.get("outcome").asString()).isEqualTo("inconclusive");
+        assertThat(run.at("/findings/0/message").asString()).contains("could not start the trial job");
     }
 
     @ParameterizedTest
