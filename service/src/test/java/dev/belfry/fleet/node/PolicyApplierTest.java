@@ -56,7 +56,8 @@ class PolicyApplierTest {
 
     @BeforeAll
     static void start() {
-        service = new TestService().start("--belfry.agent.socket=" + directory.resolve("agent.sock"));
+        service = new TestService(TestService.withUcx())
+                .start("--belfry.agent.socket=" + directory.resolve("agent.sock"));
     }
 
     @AfterAll
@@ -148,7 +149,8 @@ class PolicyApplierTest {
     void settingsThatBreakAPairWithEachWitnessArePublishedNowhere() throws IOException {
         // The witness's port has the default partition alone.
         runAgent("--node=42", "--pkeys=0xffff,0x8001");
-        try (TestService witness = new TestService("--belfry.simulation.options=--node=41").start()) {
+        try (TestService witness =
+                new TestService(TestService.withUcx(), "--belfry.simulation.options=--node=41").start()) {
             NodeAssignment assignment = assign(Nodes.settings("ucx: {IB_PKEY: 0x1}"), 0, true);
 
             reply(assignment, "declines", offer -> "");
@@ -163,11 +165,29 @@ class PolicyApplierTest {
         assertThat(current()).isEqualTo(EARLIER);
     }
 
+    @Test
+    void settingsUnderWhichNoJobRunsWithAnUnchangedNodeArePublishedNowhere() throws IOException {
+        runAgent("--node=42");
+        try (TestService witness =
+                new TestService(TestService.withUcx(), "--belfry.simulation.options=--node=41").start()) {
+            NodeAssignment assignment = assign(Nodes.settings("ucx: {UNIFIED_MODE: 'y'}"), 0, true);
+
+            reply(assignment, "b", offer -> serve(witness, offer));
+            reply(assignment, "", offer -> "");
+        }
+
+        assertThat(hold.progress().state()).isEqualTo(NodeState.FAILED);
+        assertThat(hold.progress().findings().get(0).message()).contains("no witness, of b.", "A job under UCX");
+        assertThat(current()).isEqualTo(EARLIER);
+    }
+
     @ParameterizedTest
     @CsvSource({"--subnet=7@mlx5_1, b", "--subnet=7, ''"})
     void aPairThatFailsUnderTheSettingsInForceTooStopsNothing(String elsewhere, String reached) throws IOException {
         runAgent("--node=42", "--devices=2", elsewhere);
-        try (TestService witness = new TestService("--belfry.simulation.options=--node=41,--devices=2").start()) {
+        try (TestService witness = new TestService(
+                        TestService.withUcx(), "--belfry.simulation.options=--node=41,--devices=2,--subnet=8@mlx5_1")
+                .start()) {
             NodeAssignment assignment = assign(0, true);
 
             reply(assignment, "b", offer -> serve(witness, offer));
