@@ -1,5 +1,7 @@
-/* The agent's worker turns into this program for a run of the kind `job`. It then speaks to the
- * worker's supervisor on the standard input and output, as src/protocol/worker.h describes. */
+/*
+ * The agent's worker execs this program for a run of the kind `job`. It then speaks to the worker's
+ * supervisor on the standard input and output, as src/protocol/worker.h describes.
+ */
 #pragma once
 
 #include "report.h"

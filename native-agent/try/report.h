@@ -44,8 +44,10 @@ struct trial {
     enum job_step last_step;
     uint32_t patience_ms;
     uint32_t timeout_ms;
-    /* The agent's trial speaks for other users' jobs: it reads no ucx.conf of a home or working
-     * directory, and its own limits are not theirs. */
+    /*
+     * Set for the agent's trial, which stands in for other users' jobs. It reads no ucx.conf in a
+     * home or working directory, and its own limits say nothing of theirs.
+     */
     bool for_others;
     const char *staged; /* a ucx.conf that outranks the other files, or NULL */
     size_t staged_bytes;

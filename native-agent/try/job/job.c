@@ -163,7 +163,10 @@ static uint64_t patience_ns(const struct job *job, const struct report *slowest)
     return job->trial->patience_ms * NS_PER_MS * (setting_up ? SETUP_PATIENCE_FACTOR : 1);
 }
 
-/* True if it traded, after which the job's time starts again. */
+/*
+ * Exchanges addresses with the other node. Returns true if it did, and the job's deadline then
+ * starts again.
+ */
 static bool trade_with_remote(struct job *job)
 {
     const struct report *ours = job->ranks[0].report;

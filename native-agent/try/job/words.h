@@ -16,7 +16,7 @@ struct words {
     char last_error[SAYING_BYTES];
     char rejected_key[KEY_BYTES]; /* as UCX prints it, with no prefix */
 
-    /* The first line, if any, that tells of each. */
+    /* The first line of output, if any, that shows each of these causes. */
     char broken_install[SAYING_BYTES];
     char locked_memory[SAYING_BYTES];
     char shared_memory[SAYING_BYTES];

@@ -132,7 +132,7 @@ static bool is_unproved(const struct chair *chair, unsigned rank)
     return GRADES[chair->members[rank].standing] == INCONCLUSIVE && !is_absent(chair, rank);
 }
 
-/* It and a peer each reach the rest, and not one another. */
+/* Whether this rank and one of its peers both reach the other ranks, but not each other. */
 static bool has_a_bad_path(const struct chair *chair, unsigned rank)
 {
     const struct member *member = &chair->members[rank];

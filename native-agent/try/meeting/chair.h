@@ -1,4 +1,4 @@
-/* Rank 0's further part in a meeting: it pairs the ranks, and judges what they report. */
+/* Rank 0's extra work in a meeting: it pairs the ranks, and judges what they report. */
 #pragma once
 
 #include "meeting/roster.h"
@@ -36,5 +36,5 @@ bool chair_diagnose(const struct chair *chair, struct diagnosis *diagnosis);
 void chair_print_members(const struct chair *chair);
 void chair_print_summary(const struct chair *chair);
 
-/* Tells each rank its standing, after which they end. */
+/* Tells each rank whether it passed, after which the ranks exit. */
 void chair_dismiss(struct chair *chair);

@@ -20,12 +20,12 @@
 #define HEX_DIGITS "0123456789abcdef"
 
 enum {
-    /* More than within a node, since a rank cannot see that its peer is short of CPU. */
+    /* A longer wait than within a node, since a rank cannot see that its peer is short of CPU. */
     PEER_PATIENCE_MS = 5000
 };
 
 struct peer {
-    struct remote remote; /* first, so that a pointer to it is one to the peer */
+    struct remote remote; /* first, so that a remote can be cast to its peer */
     const struct meeting *meeting;
     unsigned rank;
     char host[HOST_BYTES];
@@ -193,7 +193,10 @@ static void run_with(struct meeting *meeting, struct peer *peer)
     diagnose(&diagnosis, job);
     peer->grade = diagnosis.grade;
     if (!job->ranks[0].report->has_address || job->ending == ABANDONED) {
-        /* So that the peer neither waits for an address, nor takes one whose worker has gone. */
+        /*
+         * Withdraw this rank's address, so that the peer neither waits for one nor connects to a
+         * worker that has gone.
+         */
         note_write(meeting->directory, note_name("%u-%u.address", meeting->seat.rank, peer->rank),
                    "none");
     }

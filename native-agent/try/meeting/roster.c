@@ -35,7 +35,9 @@ static void add_pairing(struct member *member, unsigned peer, unsigned round)
     member->pairings[at] = (struct pairing){peer, round, INCONCLUSIVE};
 }
 
-/* Each rank runs with one peer at a time. Going by rounds keeps a wait from passing round the ring.
+/*
+ * Each rank runs with one peer at a time. Pairings are grouped in rounds, so that one slow rank
+ * does not hold up each rank after it in the ring.
  */
 static void pair(struct member *members, unsigned one, unsigned other)
 {

@@ -44,5 +44,5 @@ void roster_pair(struct member *members, unsigned count);
 /* A pair has failed if either side says so, and passed if both do. */
 enum grade roster_grade(const struct member *members, unsigned rank, const struct pairing *pairing);
 
-/* Gives each its standing. */
+/* Sets each member's standing from the grades of its pairings. */
 void roster_judge(struct member *members, unsigned count);

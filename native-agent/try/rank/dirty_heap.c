@@ -18,8 +18,11 @@ void dirty_heap_begin(void)
     mallopt(M_PERTURB, FILL);
 }
 
-/* UCX takes its pools of tens of megabytes from here. A job gets those fresh from the kernel, and
- * filling them would be half of a trial's CPU time. */
+/*
+ * UCX allocates its pools of tens of megabytes with this call, which therefore does not fill them.
+ * A real job gets such pools fresh from the kernel, and filling them would take half of a trial's
+ * CPU time.
+ */
 int posix_memalign(void **memory, size_t alignment, size_t size)
 {
     bool spared = filling && size >= POOL_BYTES;

@@ -72,7 +72,7 @@ void link_trade(struct link *link, const struct address *ours, struct address *t
  * be NULL. */
 void link_progress(struct link *link, unsigned *idle);
 
-/* Each takes what the call named `call` returned. */
+/* Each checks the result of the UCP call named `call`, and ends the rank if it failed. */
 void link_require(ucs_status status, const char *call);
 void link_wait(struct link *link, void *request, const char *call);
 

@@ -1,5 +1,7 @@
-/* When UCX cannot use the cards it falls back to tcp without a word. These end the rank then,
- * unless UCX_TLS or UCX_NET_DEVICES asks for just that. */
+/*
+ * When UCX cannot use the cards it falls back to tcp without a word. These checks fail the rank in
+ * that case, unless UCX_TLS or UCX_NET_DEVICES rules the cards out on purpose.
+ */
 #pragma once
 
 #include "rank/link.h"

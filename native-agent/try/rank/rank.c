@@ -160,8 +160,11 @@ static void run_within_node(struct link *link)
     link_wait(&near, ucp.ep_close_nbx(near.ep, &NO_PARAMETERS), "ucp_ep_close_nbx");
 }
 
-/* Opens one more worker, and repeats the operations on it. Its other end is the other rank's if
- * `through` leads there, and otherwise itself. False if UCX does not use the rail. */
+/*
+ * Opens one more worker, and repeats the operations on it. It connects to the other rank if
+ * `through` is a link to that rank, and otherwise to itself. Returns false if UCX does not use the
+ * rail.
+ */
 static bool repeat_on(struct link *link, struct link_shape shape, struct link *through)
 {
     static struct address ours;
@@ -211,7 +214,10 @@ static void run_large_job(const struct rank *rank, struct link *link, struct lin
     }
 }
 
-/* The two ranks take every other rail. `used` has carried the small job. */
+/*
+ * Tests each remaining rail, the two ranks taking them in turn. `used` is the rail that the
+ * two-rank job has already tested.
+ */
 static void run_rails(const struct rank *rank, const char *used)
 {
     static struct link link;

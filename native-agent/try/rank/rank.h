@@ -16,5 +16,8 @@ enum role {
 _Noreturn void rank_run(const struct trial *trial, const char *library, enum role role,
                         struct report *own, const struct report *other);
 
-/* The text reads on from "... failed: ", with no full stop. */
+/*
+ * Ends the rank with a failure. The text follows "... failed: " in the message, and has no full
+ * stop.
+ */
 _Noreturn void rank_fail(enum fault fault, const char *format, ...) PRINTF_LIKE(2);

@@ -108,7 +108,9 @@ static void tell_story(struct evidence *evidence, const char *said)
                 said[0] != '\0' ? " UCX said \"" : "", said, said[0] != '\0' ? "\"." : "");
 }
 
-/* The endings that say nothing of UCX or the node. */
+/*
+ * Explains an ending that proves nothing about UCX or the node. Returns false if this is not one.
+ */
 static bool explain_no_answer(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const struct job *job = evidence->job;
@@ -343,7 +345,9 @@ static void fill_in(char own[SAYING_BYTES], const char other[SAYING_BYTES])
     }
 }
 
-/* One rank often hangs on what the other has complained of. */
+/*
+ * The output of both ranks together, since one often hangs on an error that the other has printed.
+ */
 static struct words words_of_both(const struct job *job)
 {
     struct words words = job->ended->words;

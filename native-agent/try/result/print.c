@@ -40,8 +40,10 @@ static unsigned add_traffic(struct traffic *list, unsigned count, struct traffic
     return count + 1;
 }
 
-/* A pass is put down to its lane of active messages, the one lane that is sure to be used. A pass
- * that was only cut short by the other rank's failure is left out. */
+/*
+ * A pass's traffic is credited to its active-message lane, the one lane that is sure to be used. A
+ * pass that was only cut short by the other rank's failure is left out.
+ */
 static unsigned list_traffic(const struct job *job, enum grade grade, struct traffic *list)
 {
     unsigned count = 0;
