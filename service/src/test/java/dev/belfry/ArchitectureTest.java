@@ -109,7 +109,7 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "dev\\.belfry\\.(model\\.checks\\..*|node\\.limits\\..*|.*\\.(Lint|Resolver|Facts|SiteFiles))")
+                        "dev\\.belfry\\.(model\\.checks\\..*|node\\.limits\\..*|.*\\.(Lint|Resolver|Facts|SiteFiles|LocalNode|Jobs))")
                 .check(BELFRY);
     }
 

@@ -47,6 +47,11 @@ public final class Jobs {
         this.started = started;
     }
 
+    /** A job that the caller would start now, in its working directory and with the installed UCX. */
+    public static Job startedHere(Map<String, String> env) {
+        return startedHere(env, Path.of("").toAbsolutePath(), LocalNode.ucx(env), null);
+    }
+
     /** A job that would start now, from {@code cwd}. */
     public static Job startedHere(
             Map<String, String> environment, Path cwd, UcxInstallation installed, @Nullable UcxVersion version) {

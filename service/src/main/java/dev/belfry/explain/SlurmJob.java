@@ -50,7 +50,7 @@ public record SlurmJob(String job, long published, List<Processes> processes) {
         List<Long> pids = ranksOf(id);
         UcxInstallation installed = LocalNode.ucx(environment);
         Node node = LocalNode.inspect();
-        PublishedSettings published = PublishedSettings.find(environment);
+        PublicSettings published = PublicSettings.find(environment);
         Map<Reading, List<Long>> alike = new LinkedHashMap<>();
         Refusal unread = null;
         for (long pid : pids) {
@@ -81,7 +81,7 @@ public record SlurmJob(String job, long published, List<Processes> processes) {
                 .toList();
     }
 
-    private static Reading read(Job job, PublishedSettings wanted, Node node, ThreadMode threads) {
+    private static Reading read(Job job, PublicSettings wanted, Node node, ThreadMode threads) {
         Long revision = null;
         boolean replaced = false;
         for (ConfFile file : job.files()) {
@@ -109,7 +109,7 @@ public record SlurmJob(String job, long published, List<Processes> processes) {
                         .explain(node, threads));
     }
 
-    private static Finding notReading(PublishedSettings wanted, @Nullable Long revision, boolean replaced) {
+    private static Finding notReading(PublicSettings wanted, @Nullable Long revision, boolean replaced) {
         String theRevision = "Belfry's revision " + wanted.revision();
         return replaced
                 ? Finding.warning(

@@ -6,6 +6,8 @@ import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
+import dev.belfry.explain.Job;
+import dev.belfry.explain.Jobs;
 import dev.belfry.model.checks.UnknownNames;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.UcxInstallation;
@@ -16,6 +18,7 @@ import dev.belfry.model.ucxconf.UcxConfig;
 import dev.belfry.model.ucxconf.UcxVersion;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The names that match a pattern, in order, but for one that is the pattern itself, which comes first.
@@ -25,6 +28,12 @@ import java.util.List;
  */
 public record KeyLookup(String ucxVersion, boolean installed, List<KeyEntry> keys, List<Finding> findings) {
     private static final int PATTERN_CHARS_MAX = 100;
+
+    /** The keys as a job that the caller starts now would have them. */
+    public static KeyLookup here(String pattern, Map<String, String> env) {
+        Job job = Jobs.startedHere(env);
+        return of(pattern, job.ucx(), job.config(), List.of());
+    }
 
     /** A release as it was published, with nothing set. */
     public static KeyLookup inRelease(String pattern, UcxVersion version) {

@@ -39,18 +39,18 @@ public final class Audit {
     }
 
     private void raise() {
-        Timeline timeline = new Timeline(chain);
+        ChainOrder order = new ChainOrder(chain);
         for (Chain.Wqe wqe : chain.wqes()) {
             Fence supplied =
                     Optional.ofNullable(wqe.supplied()).flatMap(Flags::fence).orElse(Fence.NONE);
-            List<Integer> beyondFences = timeline.unordered(Fence.STRONG);
+            List<Integer> beyondFences = order.unordered(Fence.STRONG);
             hopeless.add(beyondFences);
-            overtaken.add(timeline.unordered(supplied).stream()
+            overtaken.add(order.unordered(supplied).stream()
                     .filter(each -> !beyondFences.contains(each))
                     .toList());
-            Fence fence = Planner.weakest(timeline, supplied);
+            Fence fence = FencePlanner.weakest(order, supplied);
             fences.add(fence);
-            timeline.post(fence);
+            order.post(fence);
         }
     }
 
@@ -67,13 +67,13 @@ public final class Audit {
     }
 
     private boolean ordersAsMuch() {
-        Timeline timeline = new Timeline(chain);
+        ChainOrder order = new ChainOrder(chain);
         for (int position = 0; position < chain.size(); position++) {
-            if (timeline.unordered(fences.get(position)).size()
+            if (order.unordered(fences.get(position)).size()
                     > hopeless.get(position).size()) {
                 return false;
             }
-            timeline.post(fences.get(position));
+            order.post(fences.get(position));
         }
         return true;
     }

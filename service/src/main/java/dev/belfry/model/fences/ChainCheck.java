@@ -41,6 +41,6 @@ public record ChainCheck(Conditions conditions, List<Planned> wqes, List<Finding
     }
 
     static ChainCheck of(Chain chain) {
-        return new ChainCheck(chain.conditions(), Planner.plan(chain), Audit.findings(chain), NOTE);
+        return new ChainCheck(chain.conditions(), FencePlanner.plan(chain), Audit.findings(chain), NOTE);
     }
 }

@@ -32,7 +32,7 @@ public record StepFlags(
 
     /** These flags, with the planner's for each step that has none. */
     public StepFlags orPlanned(Conditions conditions) {
-        List<Integer> bytes = Planner.plan(chain(conditions)).stream()
+        List<Integer> bytes = FencePlanner.plan(chain(conditions)).stream()
                 .map(step -> Integer.decode(requireNonNullElse(step.supplied(), step.flags())))
                 .toList();
         return new StepFlags(bytes.get(0), bytes.get(1), bytes.get(2), bytes.get(3), bytes.get(4));

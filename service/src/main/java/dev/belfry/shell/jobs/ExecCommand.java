@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.common.text.Text;
-import dev.belfry.explain.Job;
-import dev.belfry.explain.Jobs;
-import dev.belfry.explain.LocalNode;
-import dev.belfry.explain.Trial;
+import dev.belfry.explain.JobOverride;
 import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
@@ -50,22 +47,21 @@ public final class ExecCommand {
                     String[] command) {
         Call call = Call.of(context);
         Settings settings = settings(call, file, new Settings(mmioMode, bfCopyMode, Map.of()));
-        Job job = Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), LocalNode.ucx(call.env()), null);
-        Trial trial = Trial.of(settings, job, LocalNode.inspect(), requireNonNullElse(threadMode, ThreadMode.ANY));
-        List<String> assignments = trial.variables().entrySet().stream()
+        JobOverride override = JobOverride.here(settings, call.env(), requireNonNullElse(threadMode, ThreadMode.ANY));
+        List<String> assignments = override.variables().entrySet().stream()
                 .map(each -> each.getKey() + "=" + each.getValue())
                 .toList();
         // Standard output is the job's.
         Output errors = call.out().errors();
-        errors.json(trial);
-        errors.findings(trial.findings());
+        errors.json(override);
+        errors.findings(override.findings());
         assignments.forEach(errors::line);
         if (call.env().containsKey(LAUNCHER_RUNS)) {
             // The launcher evaluates this. Settings hold no quote, so each value stays one word of text.
             System.out.println(": run");
             assignments.forEach(assignment -> System.out.println("export '" + assignment + "'"));
         } else {
-            call.exitWith(start(List.of(command), trial.variables()));
+            call.exitWith(start(List.of(command), override.variables()));
         }
     }
 

@@ -4,14 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.text.Ranges;
 import dev.belfry.explain.Explanation;
-import dev.belfry.explain.Job;
-import dev.belfry.explain.Jobs;
 import dev.belfry.explain.KeySetting;
-import dev.belfry.explain.LocalNode;
 import dev.belfry.explain.SlurmJob;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.effective.ThreadMode;
-import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Key;
 import dev.belfry.model.ucxconf.UcxVersion;
 import dev.belfry.shell.command.Call;
@@ -20,7 +16,6 @@ import dev.belfry.shell.command.Meanings;
 import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,11 +53,7 @@ public final class ExplainCommand {
             show(call, SlurmJob.explain(job, call.env(), ucxVersion, threads));
             return;
         }
-        UcxInstallation installed = LocalNode.ucx(call.env());
-        Job process = pid != null
-                ? Jobs.running(pid, installed, ucxVersion)
-                : Jobs.startedHere(call.env(), Path.of("").toAbsolutePath(), installed, ucxVersion);
-        Explanation explanation = process.explain(LocalNode.inspect(), threads);
+        Explanation explanation = Explanation.ofProcess(pid, call.env(), ucxVersion, threads);
         call.out().json(explanation);
         show(call.out(), explanation);
         call.failOn(explanation.findings());

@@ -53,8 +53,7 @@ public final class DevicesCommand {
 
     @Command(
             name = "devices accept",
-            description =
-                    "Take the rails that are active now as all that this node should have, and their links as their best",
+            description = "Accept the active rails and their links as what this node should have",
             help = "devices accept")
     void accept(CommandContext context) {
         Call call = Call.of(context);

@@ -1,7 +1,7 @@
 package dev.belfry.shell.node;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.explain.PublishedSettings;
+import dev.belfry.explain.PublicSettings;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Programs;
@@ -17,7 +17,7 @@ public final class PublicView {
 
     static void status(Call call) {
         Output out = call.out();
-        PublishedSettings published = PublishedSettings.find(call.env());
+        PublicSettings published = PublicSettings.find(call.env());
         Programs.Result check = Programs.run(call, "belfry-check", out.isJson() ? List.of("--json") : List.of());
         if (out.isJson()) {
             ObjectNode json = Json.MAPPER.valueToTree(published);
@@ -38,7 +38,7 @@ public final class PublicView {
 
     public static void config(Call call) {
         Output out = call.out();
-        PublishedSettings published = PublishedSettings.find(call.env());
+        PublicSettings published = PublicSettings.find(call.env());
         out.json(published);
         out.line(Style.FAINT.of(
                 published.file() == null

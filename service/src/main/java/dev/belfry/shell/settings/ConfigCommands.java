@@ -6,12 +6,11 @@ import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.ApplyResult;
 import dev.belfry.apply.Config;
 import dev.belfry.common.text.Json;
-import dev.belfry.explain.LocalNode;
+import dev.belfry.explain.FileImport;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.lint.FileKind;
 import dev.belfry.model.lint.Imported;
-import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.shell.client.Client;
 import dev.belfry.shell.client.Endpoint;
@@ -124,11 +123,7 @@ public final class ConfigCommands {
         if (apply && print) {
             throw Failure.usage("--print asks no service, so it cannot apply.", "Give one of --print and --apply.");
         }
-        String name = file.toString();
-        byte[] bytes = call.read(file);
-        FileKind kind = format != null ? format : FileKind.of(name, bytes);
-        UcxInstallation ucx = LocalNode.ucx(call.env());
-        Imported imported = Imported.from(name, bytes, kind, ucx.host(), ucx.dialect());
+        Imported imported = FileImport.read(file.toString(), call.read(file), format, call.env());
 
         Output out = call.out();
         ObjectNode answer = Json.MAPPER.valueToTree(imported);

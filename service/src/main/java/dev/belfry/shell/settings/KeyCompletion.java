@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.findings.Refusal;
 import dev.belfry.explain.keys.KeyEntry;
+import dev.belfry.explain.keys.KeyLookup;
 import dev.belfry.model.effective.Effective;
 import dev.belfry.model.settings.UcxEntries;
 import dev.belfry.shell.command.Session;
@@ -81,10 +82,7 @@ public class KeyCompletion {
     private static Stream<KeyEntry> startingWith(String word, Map<String, String> env) {
         String glob = (isPrefixed(word) && word.length() < "UCX_".length() ? "" : word) + "*";
         try {
-            return KeysCommand.fromService(glob, env)
-                    .orElseGet(() -> KeysCommand.fromThisShell(glob, env))
-                    .keys()
-                    .stream();
+            return KeysCommand.fromService(glob, env).orElseGet(() -> KeyLookup.here(glob, env)).keys().stream();
         } catch (Failure | Refusal unanswered) {
             return Stream.empty();
         }

@@ -3,9 +3,6 @@ package dev.belfry.shell.settings;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.text.Json;
-import dev.belfry.explain.Job;
-import dev.belfry.explain.Jobs;
-import dev.belfry.explain.LocalNode;
 import dev.belfry.explain.keys.KeyEntry;
 import dev.belfry.explain.keys.KeyLookup;
 import dev.belfry.model.effective.Effective;
@@ -21,7 +18,6 @@ import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +49,7 @@ public final class KeysCommand {
         Optional<KeyLookup> release =
                 Optional.ofNullable(ucxVersion).map(version -> KeyLookup.inRelease(pattern, version));
         Optional<KeyLookup> served = release.isPresent() ? Optional.empty() : fromService(pattern, call.env());
-        KeyLookup found = release.or(() -> served).orElseGet(() -> fromThisShell(pattern, call.env()));
+        KeyLookup found = release.or(() -> served).orElseGet(() -> KeyLookup.here(pattern, call.env()));
         Output out = call.out();
         out.json(found);
         List<KeyEntry> keys = found.keys();
@@ -90,11 +86,6 @@ public final class KeysCommand {
         }
         String route = Client.route("/ucx/keys", Json.MAPPER.createObjectNode().put("match", pattern));
         return Optional.of(new Client(endpoint, env).get(route).as(KeyLookup.class));
-    }
-
-    static KeyLookup fromThisShell(String pattern, Map<String, String> env) {
-        Job job = Jobs.startedHere(env, Path.of("").toAbsolutePath(), LocalNode.ucx(env), null);
-        return KeyLookup.of(pattern, job.ucx(), job.config(), List.of());
     }
 
     private static void describe(Output out, KeyEntry key) {

@@ -168,7 +168,7 @@ class ChainCheckTest {
         Random random = new Random(6);
         for (int trial = 0; trial < 500; trial++) {
             Chain bare = randomChain(random);
-            List<Integer> planned = Planner.plan(bare).stream()
+            List<Integer> planned = FencePlanner.plan(bare).stream()
                     .map(wqe -> Integer.decode(wqe.flags()))
                     .toList();
             assertThat(flagFindings(bare, planned)).as("%s", bare).isEmpty();

@@ -12,7 +12,7 @@ import java.util.Map;
  * Each set holds positions in the chain, and is transitive: if it has a WQE, it also has every WQE that is certain to
  * come before that one.
  */
-final class Timeline {
+final class ChainOrder {
     private static final class Queue {
         /** The WQEs that a fence or a wait-on-data makes complete before this queue's next WQE starts. */
         private final BitSet settled = new BitSet();
@@ -26,7 +26,7 @@ final class Timeline {
     /** For each WQE so far, the WQEs that are complete once it is, itself included. */
     private final List<BitSet> implied = new ArrayList<>();
 
-    Timeline(Chain chain) {
+    ChainOrder(Chain chain) {
         this.chain = chain;
     }
 

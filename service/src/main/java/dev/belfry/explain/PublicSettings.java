@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file null, with revision 0, if no file that the caller can read has Belfry's block
  */
-public record PublishedSettings(
+public record PublicSettings(
         long revision, Settings settings, @Nullable String file) {
     private static final Path PACKAGES_FILE = Path.of("/var/lib/belfry-ucx/ucx.conf");
     private static final Path PACKAGES_VERDICT = Path.of("/run/belfry/verdict");
@@ -31,7 +31,7 @@ public record PublishedSettings(
     /** A verdict lists the files that it is about, so it leads to the block wherever the site publishes. */
     private static final Pattern JUDGED_FILE = Pattern.compile("(?m)^sha256=\\w+  (/.*)$");
 
-    public static PublishedSettings find(Map<String, String> environment) {
+    public static PublicSettings find(Map<String, String> environment) {
         Path state = Path.of(environment.getOrDefault("BELFRY_STATE_DIR", StateLocations.SYSTEM.toString()));
         boolean packaged = state.equals(StateLocations.SYSTEM);
         Stream<Path> judged = JUDGED_FILE
@@ -40,9 +40,9 @@ public record PublishedSettings(
                 .map(line -> Path.of(line.group(1)));
         return Stream.concat(Stream.of(packaged ? PACKAGES_FILE : StateLocations.defaultPublishFile(state)), judged)
                 .flatMap(file -> ManagedBlock.find(read(file)).stream()
-                        .map(block -> new PublishedSettings(block.revision(), settingsOf(block), file.toString())))
+                        .map(block -> new PublicSettings(block.revision(), settingsOf(block), file.toString())))
                 .findFirst()
-                .orElse(new PublishedSettings(0, Settings.NONE, null));
+                .orElse(new PublicSettings(0, Settings.NONE, null));
     }
 
     /** Nothing, where the caller may not read it. */

@@ -21,16 +21,21 @@ import java.util.Map;
  *
  * @param variables the strongest names, but for those that the job's UCX would call unused
  */
-public record Trial(Map<String, String> variables, List<Finding> findings) {
+public record JobOverride(Map<String, String> variables, List<Finding> findings) {
+    /** For a job that the caller would start now, on this node. */
+    public static JobOverride here(Settings settings, Map<String, String> env, ThreadMode threads) {
+        return of(settings, Jobs.startedHere(env), LocalNode.inspect(), threads);
+    }
+
     /** Refuses what cannot work on the node. */
-    public static Trial of(Settings settings, Job job, Node node, ThreadMode threads) {
+    public static JobOverride of(Settings settings, Job job, Node node, ThreadMode threads) {
         Node here = node.with(job.ucx());
         List<Finding> findings = new ArrayList<>(new Resolver(settings, here, threads)
                 .findings().stream()
                         .filter(finding -> finding.severity() != Severity.INFO && !dependsOnTheJob(finding))
                         .toList());
         Refusal.onError(findings);
-        Map<String, String> variables = new TrialVariables(settings, job, here).used();
+        Map<String, String> variables = new OverrideVariables(settings, job, here).used();
         findings.addAll(defects(settings, job, here));
         for (Finding finding : job.with(variables).judge(node, threads)) {
             boolean ours = variables.containsKey(finding.where().key());
@@ -47,7 +52,7 @@ public record Trial(Map<String, String> variables, List<Finding> findings) {
                     "UCX would call every one of these settings unused, so the job runs as it is.",
                     "Check UCX_TLS. If the job has a UCX of its own, name its ucx_info in BELFRY_UCX_INFO."));
         }
-        return new Trial(variables, findings.stream().distinct().toList());
+        return new JobOverride(variables, findings.stream().distinct().toList());
     }
 
     /** Finds the db_lock defect once for each setting, and not for each of the variables that the setting becomes. */

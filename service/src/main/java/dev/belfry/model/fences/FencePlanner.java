@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives each WQE in turn the weakest fence that orders it after what it consumes, so each fence is necessary. */
-final class Planner {
+final class FencePlanner {
     private record Reason(String text, boolean inferred) {}
 
     private final Chain chain;
-    private final Timeline timeline;
+    private final ChainOrder order;
 
-    private Planner(Chain chain) {
+    private FencePlanner(Chain chain) {
         this.chain = chain;
-        this.timeline = new Timeline(chain);
+        this.order = new ChainOrder(chain);
     }
 
     static List<ChainCheck.Planned> plan(Chain chain) {
-        Planner planner = new Planner(chain);
+        FencePlanner planner = new FencePlanner(chain);
         return chain.wqes().stream().map(planner::post).toList();
     }
 
@@ -26,17 +26,17 @@ final class Planner {
      * The weakest fence for the next WQE that is at least {@code floor}, and orders it as well as the strongest fence
      * would.
      */
-    static Fence weakest(Timeline timeline, Fence floor) {
-        List<Integer> hopeless = timeline.unordered(Fence.STRONG);
-        return Fence.weakest(fence ->
-                        fence.covers(floor) && timeline.unordered(fence).equals(hopeless))
+    static Fence weakest(ChainOrder order, Fence floor) {
+        List<Integer> hopeless = order.unordered(Fence.STRONG);
+        return Fence.weakest(
+                        fence -> fence.covers(floor) && order.unordered(fence).equals(hopeless))
                 .orElseThrow();
     }
 
     private ChainCheck.Planned post(Chain.Wqe wqe) {
-        Fence fence = weakest(timeline, Fence.NONE);
-        List<Integer> hopeless = timeline.unordered(Fence.STRONG);
-        List<Integer> needFence = timeline.unordered(Fence.NONE);
+        Fence fence = weakest(order, Fence.NONE);
+        List<Integer> hopeless = order.unordered(Fence.STRONG);
+        List<Integer> needFence = order.unordered(Fence.NONE);
 
         // The WQEs that share a reason are named in one sentence.
         Map<Reason, List<String>> reasons = new LinkedHashMap<>();
@@ -47,7 +47,7 @@ final class Planner {
             reasons.computeIfAbsent(reason, same -> new ArrayList<>())
                     .add(chain.get(consumed).id());
         }
-        timeline.post(fence);
+        order.post(fence);
 
         List<String> sentences = new ArrayList<>();
         reasons.forEach((reason, ids) -> sentences.add(
@@ -73,13 +73,13 @@ final class Planner {
     /** Why {@code wqe} comes after {@code consumed}, given the fence that it needs for that one. */
     private Reason reason(int consumed, Chain.Wqe wqe, Fence fence) {
         Rule rule = Rule.between(chain.get(consumed).op(), wqe.op(), chain.conditions());
-        if (timeline.awaited(consumed)) {
+        if (order.awaited(consumed)) {
             return new Reason("the CPU has already waited", false);
-        } else if (timeline.watches(consumed)) {
+        } else if (order.watches(consumed)) {
             return new Reason("it watches memory for the result, so no fence is needed", true);
         } else if (fence.covers(rule.fence) && chain.get(consumed).qp().equals(wqe.qp())) {
             return new Reason(rule.because, rule.inferred);
-        } else if (timeline.settled(consumed)) {
+        } else if (order.settled(consumed)) {
             return new Reason("an earlier fence or wait-on-data already holds this queue for it", true);
         }
         return new Reason("ordered by way of a WQE between the two", true);

@@ -21,13 +21,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class TrialTest {
+class JobOverrideTest {
     private static final Node NODE = Nodes.of(Nodes.X86, 256, true);
 
     @Test
     void itSetsTheStrongestNames() {
         assertThat(trial("mmioMode: db", "UCX_RC_MLX5_MMIO_MODE=bf_post"))
-                .isEqualTo(new Trial(
+                .isEqualTo(new JobOverride(
                         Stream.of("RC", "DC", "UD", "GGA")
                                 .collect(Collectors.toMap(each -> "UCX_" + each + "_MLX5_MMIO_MODE", each -> "db")),
                         List.of()));
@@ -76,9 +76,9 @@ class TrialTest {
                 .containsExactly(tuple("unknown_device", Severity.WARNING));
     }
 
-    private static Trial trial(String settings, String file) {
+    private static JobOverride trial(String settings, String file) {
         Job job = new Job(
                 Map.of(), List.of(new ConfFile("f", file.getBytes(UTF_8))), NODE.ucx(), Host.UNKNOWN, List.of());
-        return Trial.of(Nodes.settings(settings), job, NODE, ThreadMode.ANY);
+        return JobOverride.of(Nodes.settings(settings), job, NODE, ThreadMode.ANY);
     }
 }

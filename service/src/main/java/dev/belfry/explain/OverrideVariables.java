@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns settings into variables that no file can beat. UCX warns of one that no open transport reads, so those stay out. */
-final class TrialVariables {
+final class OverrideVariables {
     /** UCX_SELF_DEVICES and UCX_TCP_CM_* only look like a transport's. */
     private static final Pattern OF_A_TRANSPORT = Pattern.compile(
             "UCX_((?:RC|DC|UD|GGA)_(?:MLX5|VERBS)|RC_GDA|SRD|TCP|SELF|POSIX|SYSV|XPMEM|CMA|KNEM)_(?!DEVICES$|CM_).*");
@@ -41,7 +41,7 @@ final class TrialVariables {
     private final UcxConfig job;
     private final Map<String, String> variables = new LinkedHashMap<>();
 
-    TrialVariables(Settings settings, Job job, Node node) {
+    OverrideVariables(Settings settings, Job job, Node node) {
         this.settings = settings;
         this.node = node;
         this.job = job.with(settings.ucx()).config();
