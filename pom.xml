@@ -12,7 +12,7 @@
 
   <groupId>dev.belfry</groupId>
   <artifactId>belfry</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Belfry</name>
   <description>The control plane for the mlx5 send path</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.belfry</groupId>
     <artifactId>belfry</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>belfry-native-agent</artifactId>

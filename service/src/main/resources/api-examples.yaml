@@ -59,7 +59,7 @@ GET /api/v1/node:
         files: []
         host: {cpuVendor: null, cpuModel: null, productName: null}
         error: null
-      agent: {state: up, supervised: true, pid: 23766, version: 0.2.0, restarts: 0, error: null}
+      agent: {state: up, supervised: true, pid: 23766, version: 0.3.0, restarts: 0, error: null}
 PUT /api/v1/config:
   Set a node-wide mode:
     url: /api/v1/config?comment=rollout
@@ -377,7 +377,7 @@ GET /api/v1/status:
         revision: 2
         simulated: true
         findings: []
-      agent: {state: up, supervised: true, pid: 23766, version: 0.2.0, restarts: 0, error: null}
+      agent: {state: up, supervised: true, pid: 23766, version: 0.3.0, restarts: 0, error: null}
       node:
         hostname: node042
         simulated: true
@@ -434,7 +434,7 @@ GET /api/v1/status:
           files: []
           host: {cpuVendor: null, cpuModel: null, productName: null}
           error: null
-        agent: {state: up, supervised: true, pid: 23766, version: 0.2.0, restarts: 0, error: null}
+        agent: {state: up, supervised: true, pid: 23766, version: 0.3.0, restarts: 0, error: null}
       findings: []
       standing: []
 GET /api/v1/revisions:
@@ -589,7 +589,7 @@ GET /api/v1/revisions/{n}:
             files: []
             host: {cpuVendor: null, cpuModel: null, productName: null}
             error: null
-          agent: {state: up, supervised: true, pid: 23766, version: 0.2.0, restarts: 0, error: null}
+          agent: {state: up, supervised: true, pid: 23766, version: 0.3.0, restarts: 0, error: null}
 POST /api/v1/revisions/{n}/restore:
   In an emergency:
     url: /api/v1/revisions/1/restore?force=true

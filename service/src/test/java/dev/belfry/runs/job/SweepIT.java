@@ -39,11 +39,15 @@ class SweepIT {
             Map.of("UCX_PROTOS", "^amo*"),
             Map.of("UCX_IB_MLX5_DEVX", "no", "UCX_FENCE_MODE", "weak"));
 
+    /** Belfry refuses on purpose a number outside its key's range, such as a traffic class of 65536, which UCX reads as 0. */
+    private static final List<String> NOT_AS_WRITTEN = List.of("misread_value", "bad_value");
+
     @Test
     void noSettingThatBreaksTheJobIsProvedAndFewThatRunAreRefused(@TempDir Path directory) throws IOException {
         PerftestPair pair = new PerftestPair(Tools.tool("ucx-1.22", "ucx_perftest"), 1, List.of());
         List<String> provedButBreaks = new ArrayList<>();
         List<String> refusedButRuns = new ArrayList<>();
+        int notAsWritten = 0;
         int run = 0;
         try (TestService service = new TestService("--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info")).start()) {
             List<Map<String, String>> settings = new ArrayList<>(KNOWN);
@@ -57,18 +61,29 @@ class SweepIT {
                 PerftestPair.Result job = pair.run(directory.resolve("job"), setting);
                 String said = answer.json().path("detail").asString("");
                 System.out.printf(
-                        "%s: %s, %s. %s%n",
-                        setting, proved ? "proved" : "refused", job.ran() ? "runs" : "breaks", said);
+                        "%s: %s, %s. %s %s%n",
+                        setting, proved ? "proved" : "refused", job.ran() ? "runs" : "breaks", answer.codes(), said);
                 run += job.ran() ? 1 : 0;
                 if (proved && !job.ran()) {
                     provedButBreaks.add(setting + "\n" + job.log());
+                } else if (!proved
+                        && job.ran()
+                        && !answer.codes().isEmpty()
+                        && NOT_AS_WRITTEN.contains(answer.codes().get(0))) {
+                    notAsWritten++;
                 } else if (!proved && job.ran()) {
                     refusedButRuns.add(setting + " " + said);
                 }
             }
             System.out.printf(
-                    "Seed %d: of %d settings, %d break the job and %d of those were proved; %d run and %d of those were refused.%n",
-                    SEED, settings.size(), settings.size() - run, provedButBreaks.size(), run, refusedButRuns.size());
+                    "Seed %d: of %d settings, %d break the job and %d of those were proved; %d run, and of those %d were refused as out of range and %d otherwise.%n",
+                    SEED,
+                    settings.size(),
+                    settings.size() - run,
+                    provedButBreaks.size(),
+                    run,
+                    notAsWritten,
+                    refusedButRuns.size());
             assertThat(run).as("settings under which the job runs").isBetween(1, settings.size() - 2);
         }
         assertThat(provedButBreaks).isEmpty();
