@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -49,6 +50,8 @@ class PackagesIT {
 
     @Test
     void theDebRunsTheMainJobWithItsOwnConfigurationAndRemovalUnpublishes() throws IOException {
+        // The verdict passes only if other users' jobs can reach the published files.
+        Files.setPosixFilePermissions(work, PosixFilePermissions.fromString("rwxr-xr-x"));
         Path state = Files.createDirectories(root.resolve("var/lib")).resolve("belfry");
         Path published =
                 Files.createDirectories(root.resolve("var/lib/belfry-ucx")).resolve("ucx.conf");

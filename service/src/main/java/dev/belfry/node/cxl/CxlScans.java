@@ -63,7 +63,7 @@ public final class CxlScans {
 
     @EventListener(ApplicationReadyEvent.class)
     void scanInBackground() {
-        scheduler.schedule(
+        var unused = scheduler.schedule(
                 () -> {
                     try {
                         recent();

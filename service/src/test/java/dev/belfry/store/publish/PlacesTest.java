@@ -71,6 +71,7 @@ class PlacesTest {
         apply("mmioMode: bf_post_mt");
         service.stop();
         Files.writeString(ucx.conf(), first);
+        Files.writeString(ucx.conf().resolveSibling("ucx.env"), "UCX_IB_MMIO_MODE=db\n");
         uncommit(2);
         start(shared, "--belfry.publish.also=" + ucx.conf());
         assertThat(List.of(shared, ucx.conf()))
