@@ -49,7 +49,10 @@ class ApplyController {
         }
     }
 
-    /** A reader may plan. */
+    /**
+     * The reader's token is enough for a plan, so plans are parsed one at a time, to limit the memory that readers can
+     * take.
+     */
     private final OneAtATime plans = new OneAtATime();
 
     private final Uploads uploads;

@@ -67,7 +67,8 @@ class Validator {
         Effective effective = resolver == null ? null : resolver.effective();
         List<Finding> findings = effective == null ? List.of() : effective.findings();
         if (options.force()) {
-            // The emergency may be that a device which the revision names has gone.
+            // A forced rollback must work even if a device that the revision names has gone, since that may be the
+            // emergency.
             findings = toWarnings(findings, Code.UNKNOWN_DEVICE);
         } else if (resolver != null) {
             findings = Stream.concat(
@@ -79,7 +80,8 @@ class Validator {
             findings = toWarnings(findings, Code.UCX_DEFECT);
         }
         Refusal.onError(findings);
-        // A defect that is no error here is one of a newer UCX, which a job with that UCX has to clear.
+        // A defect that is only a warning belongs to a UCX newer than those known to have it. A trial job must show
+        // whether this one does.
         boolean suspect = verify != Verify.NONE && findings.stream().anyMatch(Candidate::isSuspectedDefect);
         return new Candidate(
                 settings,

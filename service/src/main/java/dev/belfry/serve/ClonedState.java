@@ -49,7 +49,7 @@ class ClonedState implements FlywayMigrationStrategy {
      * @param cards the node GUIDs, in order
      */
     private record Machine(String id, List<String> cards) {
-        /** A new id alone is a reinstall, and new cards alone are a repair. */
+        /** Whether both the id and the cards differ. A new id alone means a reinstall, and new cards alone a repair. */
         boolean isAnother(Machine other) {
             return !id.equals(other.id) && Collections.disjoint(cards, other.cards);
         }

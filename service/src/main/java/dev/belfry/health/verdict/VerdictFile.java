@@ -151,8 +151,9 @@ record VerdictFile(Path path, Path sysfs) {
     }
 
     /**
-     * For a verdict that cannot be written, as on a full disk. The old one must not stand, so a fault is told by a file's
-     * name, which takes no room, and any other outcome leaves {@code belfry check} with none.
+     * Withdraws the verdict file when a new verdict cannot be written, as on a full disk. For a failure the file is
+     * renamed, which needs no space, and {@code belfry check} reads the new name as the failure. Any other outcome
+     * leaves no verdict.
      */
     void markInstead(Verdict.Outcome outcome) {
         try {
@@ -171,7 +172,7 @@ record VerdictFile(Path path, Path sysfs) {
 
     /**
      * What was recorded since the node last booted, on the same kind of device. A file that cannot be read has none. A
-     * file that was renamed as a mark was written before the fault was found, so its passes do not count.
+     * file that {@link #markInstead} renamed was written before the fault was found, so its passes do not count.
      */
     Evidence evidence(boolean simulated) {
         if (Files.exists(path)) {

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
  * site's file, and an error in Belfry's settings.
  */
 public final class KeyCheck {
-    /** UCX reads this one by itself, and from the environment alone. */
+    /** This is not one of UCX's keys: UCX reads it directly, and only from the environment. */
     private static final String CONFIG_DIR = "UCX_CONFIG_DIR";
 
     /** How scripts and other programs name variables of their own, such as UCX_HOME or UCX_VERSION. */

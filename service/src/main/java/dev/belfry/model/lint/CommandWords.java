@@ -37,7 +37,7 @@ final class CommandWords {
     /** MPICH's and Intel MPI's launchers also take --env NAME VALUE, where Docker would pass NAME on. */
     private static final Pattern MPIEXEC = Pattern.compile("(?:^|/)mpi(?:exec|run)(?:\\.hydra)?$");
 
-    /** One of a list with commas between, in which quotes protect a comma. */
+    /** One item of a comma-separated list, in which quotes protect a comma. */
     private static final Pattern LIST_ITEM = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^,])++");
 
     private static final Pattern LIST_WORD = Pattern.compile("[\\w:,*]++");
@@ -180,7 +180,7 @@ final class CommandWords {
         add(pair[0], new Token(list.toString(), word.line(), word.computed()), word, Form.SPLIT_LIST);
     }
 
-    /** A word with no equals sign. */
+    /** Handles a word that has no equals sign. */
     private void name(int at, String before) {
         Token word = words.get(at);
         String text = word.text();

@@ -109,7 +109,10 @@ final class Importer {
         return mentions;
     }
 
-    /** In a file with more keys than settings hold, as ucx_info -fC writes, the names that change nothing. */
+    /**
+     * The names that only repeat UCX's default. They are left out when a file has more keys than settings can hold, as
+     * the output of ucx_info -fC does.
+     */
     private Set<String> defaults(List<Mention> mentions) {
         Set<String> names = mentions.stream()
                 .map(Importer::name)
@@ -124,7 +127,7 @@ final class Importer {
                         .equals(Optional.of(mention.assignment().value())))
                 .map(Importer::name)
                 .collect(Collectors.toSet());
-        // A default still counts where it beats a broader name.
+        // A default value is kept if it overrides another value under a broader name.
         return names.stream()
                 .filter(name -> !changed.contains(name))
                 .filter(name -> table.readers(name).stream()
@@ -238,7 +241,10 @@ final class Importer {
         }
     }
 
-    /** What a plan would refuse on any node. It is refused here, where the line can be named. */
+    /**
+     * The errors that a plan would give for this line on any node. Import reports them itself, since it can name the
+     * line.
+     */
     private List<Finding> errors(Assignment line, boolean computed) {
         Variable mode = Variable.named(line.name()).orElse(null);
         if (computed) {

@@ -104,7 +104,7 @@ public final class Lint {
                 : Optional.empty();
     }
 
-    /** A way of saving that spoils the whole file, for UCX and a shell alike. */
+    /** A finding if the file's encoding makes all of it unreadable, to UCX and a shell alike. */
     static Optional<Finding> encoding(byte[] bytes) {
         return utf16(bytes).or(() -> carriageReturns(new String(bytes, ISO_8859_1)));
     }

@@ -62,10 +62,7 @@ public final class ExpectedRails {
         return new Expected(expected, selection.expect().equals(List.of("none")), selection.expectedCount());
     }
 
-    /**
-     * Takes the node's active rails as the whole, and gives all that are then expected. Where the site names or counts
-     * them, that stands, and this refuses while one is missing.
-     */
+    /** Makes the rails that are active now the only ones that are expected. */
     public synchronized List<Rail> accept(Node node) {
         if (!node.activeRails().containsAll(selection.namedRails())
                 || node.activeRails().size() < selection.expectedCount()) {

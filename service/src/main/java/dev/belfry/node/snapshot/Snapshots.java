@@ -58,7 +58,7 @@ public final class Snapshots {
 
     /**
      * Runs {@code write}, which changes the files or the revision, and takes in {@code proof} if it succeeds. No
-     * snapshot has the one without the other, or sees the files half written.
+     * snapshot has the new revision without its proof, or sees the files half written.
      */
     public synchronized <T> T changing(Supplier<T> write, Evidence proof) {
         try {

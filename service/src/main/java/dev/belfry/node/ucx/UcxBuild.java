@@ -27,7 +27,10 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /** One build of UCX: what it says of itself, what it makes of a staged file, and a trial job with it. */
 public final class UcxBuild {
-    /** How long after a question is put its callers wait for the answer. Later ones go on without it. */
+    /**
+     * How long callers wait for a build to describe itself, counted from when it was asked. After that they go on
+     * without the description.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration RETRY_AFTER = Duration.ofMinutes(1);

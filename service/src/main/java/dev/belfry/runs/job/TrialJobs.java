@@ -56,12 +56,15 @@ public final class TrialJobs {
         this.clock = clock;
     }
 
-    /** Under the files as they are. */
+    /** Runs the job under the files as they are. */
     public JobEvidence inForce(String build) {
         return run(build, UnaryOperator.identity(), Build::config);
     }
 
-    /** Under the files that would publish {@code settings}. Its findings name the lines where they are now. */
+    /**
+     * Runs the job under the files that would publish {@code settings}. Its findings give the lines' numbers in the
+     * present files.
+     */
     public JobEvidence candidate(String build, Settings settings, Draft draft) {
         return run(
                 build,
@@ -94,7 +97,10 @@ public final class TrialJobs {
         return new Started(ucx.offerJob(trial.staged(), trial.environment(), trial.threads(), patience, timeout), null);
     }
 
-    /** UCX reads its own files by itself, so a job counts only if they stood still from Belfry's reading to its end. */
+    /**
+     * UCX reads its own files by itself, so a job counts only if they did not change between Belfry's reading them and
+     * the job's end.
+     */
     private JobEvidence run(String name, UnaryOperator<Snapshot> subject, Function<Build, UcxConfig> lines) {
         UcxBuild ucx = installed.build(name);
         for (int tries = 1; ; tries++) {

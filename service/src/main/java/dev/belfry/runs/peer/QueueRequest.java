@@ -32,7 +32,8 @@ record QueueRequest(
             for (Rail rail : device.activeRails()) {
                 for (Transport transport : transports) {
                     if (resolver.uses(rail) && resolver.config().opens(transport) && !device.lacks(transport)) {
-                        // The others differ only in how they post, which the loopback probe proves.
+                        // One combination is enough. The others differ only in how they post, which the loopback probe
+                        // proves.
                         plan.add(of(
                                 resolver.combinations(transport, device, rail.port())
                                         .get(0),

@@ -47,7 +47,10 @@ public record Regression(Outcome outcome, boolean simulated, List<Finding> findi
                 .collect(Collectors.toSet());
     }
 
-    /** The other end is no part of it, since the settings can change which rail of the peer is paired with ours. */
+    /**
+     * Identifies a pair by this node's end alone, since the settings can change which of the peer's rails it is paired
+     * with.
+     */
     private static List<Object> ourEnd(PeerPair pair) {
         return List.of(pair.device(), pair.port(), pair.transport());
     }
