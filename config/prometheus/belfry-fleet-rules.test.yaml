@@ -117,6 +117,22 @@ tests:
               summary: "A probe has proved a fault in the settings in force on bad."
               runbook: docs/runbook.md#belfryprobefailing
 
+  - name: a rail that stays degraded while its pod is replaced, and not one that retrains for a moment
+    interval: 1m
+    input_series:
+      - {series: 'belfry_rail_degraded{instance="bad", pod="old", device="mlx5_1"}', values: 1x2 stale}
+      - {series: 'belfry_rail_degraded{instance="bad", pod="new", device="mlx5_1"}', values: _x3 1x10}
+      - {series: 'belfry_rail_degraded{instance="good", device="mlx5_0"}', values: _x2 1x1 stale}
+    alert_rule_test:
+      - {alertname: BelfryRailDegraded, eval_time: 4m, exp_alerts: []}
+      - alertname: BelfryRailDegraded
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, device: mlx5_1}
+            exp_annotations:
+              summary: "mlx5_1 on bad is slower than it has been, or keeps going down."
+              runbook: docs/runbook.md#belfryraildegraded
+
   - name: evidence that stays old, and not a turn that was made up
     interval: 1m
     input_series:

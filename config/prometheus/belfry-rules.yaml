@@ -29,6 +29,9 @@ groups:
           or (belfry:node_fault and on (job, instance) belfry:node_silent)
 
       # A pod that is replaced starts new series, so what must outlast it leaves out the pod label.
+      - record: belfry:rail_degraded
+        expr: max by (job, instance, device) (belfry_rail_degraded)
+
       - record: belfry:rail_lost
         expr: |
           max without (pod) (belfry_rail_lost and on (job, instance) belfry_simulated == 0)
@@ -145,6 +148,15 @@ groups:
         annotations:
           summary: "Nothing proves that a job will run on {{ $labels.instance }}: its verdict is {{ $labels.outcome }}."
           runbook: docs/runbook.md#belfryunproven
+
+      - alert: BelfryRailDegraded
+        expr: belfry:rail_degraded
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} is slower than it has been, or keeps going down."
+          runbook: docs/runbook.md#belfryraildegraded
 
       - alert: BelfryVerdictStale
         expr: belfry_verdict_stale == 1
@@ -283,6 +295,9 @@ groups:
             belfry:node_verdict{outcome!="skipped"}
             or (belfry:node_verdict and on (job, instance) belfry_device_info)
           )
+
+      - record: belfry:node_degraded
+        expr: max by (job, instance) (belfry_verdict_degraded)
 
       - record: belfry:node_stale
         expr: max by (job, instance) (belfry_verdict_stale)

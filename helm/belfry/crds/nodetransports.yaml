@@ -311,6 +311,8 @@ spec:
                 properties:
                   cause:
                     type: string
+                  degraded:
+                    type: boolean
                   outcome:
                     type: string
                   passed:

@@ -95,6 +95,7 @@ record Reporter(
                 verdict.outcome().word(),
                 since,
                 verdict.stale(),
+                verdict.degraded(),
                 verdict.required(),
                 verdict.passed(),
                 verdict.cause());

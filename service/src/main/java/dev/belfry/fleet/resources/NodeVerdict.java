@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The node's verdict, less the time of its probes, which would cost a write at every turn of the canary.
  *
+ * @param degraded whether a rail is worse than it has been
  * @param cause why it has this outcome, in a line
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -14,6 +15,7 @@ public record NodeVerdict(
         @Required String outcome,
         @Nullable String since,
         boolean stale,
+        boolean degraded,
         int required,
         int passed,
         @Required String cause) {
@@ -21,7 +23,7 @@ public record NodeVerdict(
 
     /** What is left of a verdict once nothing watches the node. */
     static NodeVerdict unknown(String cause) {
-        return new NodeVerdict(UNKNOWN, null, false, 0, 0, cause);
+        return new NodeVerdict(UNKNOWN, null, false, false, 0, 0, cause);
     }
 
     public boolean skipped() {

@@ -79,7 +79,13 @@ public record Verdict(
     /** Why it has this outcome, in a line. */
     public String cause() {
         return switch (outcome) {
-            case PASSED -> "A real job and all " + required + " combinations have passed.";
+            case PASSED ->
+                "A real job and all " + required + " combinations have passed."
+                        + findings.stream()
+                                .filter(finding -> finding.is(Code.RAIL_DEGRADED))
+                                .findFirst()
+                                .map(finding -> " " + finding.message())
+                                .orElse("");
             case SKIPPED -> "There is nothing to probe.";
             case UNKNOWN -> "The agent has not answered yet.";
             case INCONCLUSIVE -> Missing.describe(missing).get(0);

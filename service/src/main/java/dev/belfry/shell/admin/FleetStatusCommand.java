@@ -141,7 +141,8 @@ public final class FleetStatusCommand {
                             ? null
                             : (node.verdictFailed() ? Style.BAD : Style.PLAIN)
                                     .of(node.verdict().outcome()
-                                            + (node.verdict().stale() ? ", stale" : "")),
+                                            + (node.verdict().stale() ? ", stale" : "")
+                                            + (node.verdict().degraded() ? ", degraded" : "")),
                     requireNonNullElse(node.settingsDigest(), "no report"),
                     why(node),
                     Output.simulated(

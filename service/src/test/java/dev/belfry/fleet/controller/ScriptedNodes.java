@@ -30,7 +30,7 @@ final class ScriptedNodes {
     private static final String ADDRESSES = "a".repeat(1500);
 
     private static final NodeVerdict PASSED =
-            new NodeVerdict("passed", null, false, 24, 24, "All 24 combinations have passed.");
+            new NodeVerdict("passed", null, false, false, 24, 24, "All 24 combinations have passed.");
 
     private ScriptedNodes() {}
 

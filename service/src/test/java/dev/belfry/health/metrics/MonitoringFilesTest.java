@@ -136,6 +136,8 @@ class MonitoringFilesTest {
         Map.of(
                         "Silent nodes",
                         "BelfryNodeSilent",
+                        "Degraded rails",
+                        "BelfryRailDegraded",
                         "Drifting nodes",
                         "BelfryDrift",
                         "Failures between nodes",

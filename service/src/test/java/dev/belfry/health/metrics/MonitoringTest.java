@@ -36,6 +36,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -47,9 +48,13 @@ class MonitoringTest {
     private static final Path RULES = Tools.CHECKOUT.resolve("config/prometheus/belfry-rules.yaml");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
+    private static final Path HALF_RATE = Path.of("target/half-rate").toAbsolutePath();
+
     @RegisterExtension
     static final TestService HEALTHY = new TestService(
             "--belfry.ports.interval=500ms",
+            "--belfry.links.interval=500ms",
+            "--fault=half-rate-while=" + HALF_RATE,
             "--belfry.simulation.options=--node=1",
             "--spring.main.sources=" + SimpleMeterRegistry.class.getName());
 
@@ -73,6 +78,11 @@ class MonitoringTest {
                         "{'kind': 'all_to_all', 'ranks': 3, 'blockBytes': 64, 'iterations': 1}",
                         "{'kind': 'tune', 'transport': 'rc_mlx5', 'rounds': 12, 'messages': 1}")
                 .forEach(request -> run(HEALTHY, request.replace('\'', '"')));
+    }
+
+    @AfterEach
+    void mendTheLink() throws IOException {
+        Files.deleteIfExists(HALF_RATE);
     }
 
     /** The runs that feed counters. A rate needs them both before and after a scrape. */
@@ -113,6 +123,7 @@ class MonitoringTest {
         List<Dashboard.Query> ofTheFleet = new ArrayList<>(Dashboard.fleet().queries(instance(HEALTHY)));
         ofTheFleet.removeIf(query -> query.row().equals("Rollouts"));
 
+        Files.writeString(HALF_RATE, "");
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String[] nodes = {HEALTHY.admin().url(), TROUBLED.admin().url(), "http://127.0.0.1:" + silent.getLocalPort()
             };
