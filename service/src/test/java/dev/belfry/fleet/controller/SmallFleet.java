@@ -12,6 +12,7 @@ import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +49,8 @@ final class SmallFleet {
     private SmallFleet() {}
 
     static void install(Path scratch) throws Exception {
-        directory = scratch;
+        // A node passes only if other users can read what it publishes.
+directory = Files.setPosixFilePermissions(scratch, PosixFilePermissions.fromString("rwxr-xr-x"));
         cluster = new Kubernetes(directory.resolve("cluster"));
         cluster.start();
         nodesNetwork = new SilentProxy(cluster.port());
