@@ -50,7 +50,7 @@ final class SmallFleet {
 
     static void install(Path scratch) throws Exception {
         // A node passes only if other users can read what it publishes.
-directory = Files.setPosixFilePermissions(scratch, PosixFilePermissions.fromString("rwxr-xr-x"));
+        directory = Files.setPosixFilePermissions(scratch, PosixFilePermissions.fromString("rwxr-xr-x"));
         cluster = new Kubernetes(directory.resolve("cluster"));
         cluster.start();
         nodesNetwork = new SilentProxy(cluster.port());

@@ -53,7 +53,7 @@ abstract class StopCases {
         setReady("node-a", false);
         awaitPhase("all", "Stopped");
         setReady("node-a", true);
-        eventually(() -> assertThat(cluster.kubectl("get", "nt").ok()).doesNotContain("NotReady"));
+        eventually(() -> assertThat(cluster.kubectl("get", "nt", "node-a").ok()).doesNotContain("NotReady"));
         edit("all", "{'paused': false}");
 
         assertThat(awaitPhase("all", "Stopped").path("message").asString()).startsWith("node-a failed (node_lost)");
