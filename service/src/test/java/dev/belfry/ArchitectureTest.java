@@ -10,6 +10,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -133,6 +134,16 @@ class ArchitectureTest {
                 .bePackagePrivate()
                 .check(BELFRY);
         noFields().should().beAnnotatedWith(Autowired.class).check(BELFRY);
+    }
+
+    /** A nested class is known by its outer one's name too, so only top-level classes count. */
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(BELFRY.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -41,7 +41,8 @@ public record JobOverride(Map<String, String> variables, List<Finding> findings)
             boolean ours = variables.containsKey(finding.where().key());
             if (finding.severity() != Severity.INFO
                     && (!ours || finding.is(Code.UNKNOWN_DEVICE, Code.CONFLICTING_KEYS))) {
-                // A launcher's own devices may be those of the nodes that it starts the job on.
+                // The command may be a launcher, such as srun, whose environment names the devices of other nodes. So
+                // an unknown device there is only a warning.
                 findings.add(!ours && finding.is(Code.UNKNOWN_DEVICE) ? finding.as(Severity.WARNING) : finding);
             }
         }

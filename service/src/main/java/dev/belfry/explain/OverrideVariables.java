@@ -65,7 +65,8 @@ final class OverrideVariables {
         if (slot == null || !job.dialect().version().has(transport) || !isOpened(transport.word())) {
             return;
         }
-        // The job may run on other nodes, and few have GGA. The broad name reaches those, and the rest read it too.
+        // The job may run on other nodes, and few have GGA. On those without it, UCX would warn of a GGA variable as
+        // unused, so the broad name is set in its place.
         boolean broad = transport == Transport.GGA_MLX5
                 && node.devices().isEmpty()
                 && slot.transport() == null

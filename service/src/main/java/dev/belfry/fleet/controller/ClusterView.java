@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The controller's caches of the cluster: it reads them as an {@link Observation}, and makes each {@link Write} through them. */
+/** The controller's caches of the cluster: it reads them as a {@link ClusterState}, and makes each {@link Write} through them. */
 final class ClusterView implements AutoCloseable {
 
     private final ControllerProperties properties;
@@ -35,7 +35,10 @@ final class ClusterView implements AutoCloseable {
     private final @Nullable ResourceCache<NodePod> pods;
     private final Map<String, ResourceCache<ConfigMap>> published = new TreeMap<>();
 
-    /** Those without which no plan is made. A namespace that cannot be watched holds up only its own ConfigMaps. */
+    /**
+     * The caches that must be complete before a plan is made. A namespace that cannot be watched holds up only its own
+     * ConfigMaps.
+     */
     private final List<ResourceCache<?>> essential = new ArrayList<>();
 
     /** The node of each pod that is ready, and how many such pods each node has. */
@@ -71,7 +74,7 @@ final class ClusterView implements AutoCloseable {
     }
 
     /** What has changed since the last one. Empty while a watch is down, since silence then says nothing about a node. */
-    Optional<Observation> observe() {
+    Optional<ClusterState> observe() {
         return essential.stream().allMatch(ResourceCache::watching) ? workload().map(this::observe) : Optional.empty();
     }
 
@@ -94,14 +97,14 @@ final class ClusterView implements AutoCloseable {
                 properties.scope(), daemonSet.getSpec().getTemplate().getSpec()));
     }
 
-    private Observation observe(Workload workload) {
+    private ClusterState observe(Workload workload) {
         Set<String> names = new HashSet<>(hosts.takeChanged());
         names.addAll(transports.takeChanged());
         names.addAll(takeNodesOfChangedPods());
-        Map<String, Observation.NodeObjects> changed = new HashMap<>();
+        Map<String, ClusterState.NodeObjects> changed = new HashMap<>();
         names.forEach(name -> changed.put(
                 name,
-                new Observation.NodeObjects(
+                new ClusterState.NodeObjects(
                         hosts.get(name), transports.get(name), pods == null || readyPodsOn.containsKey(name))));
         Map<String, List<ConfigMap>> maps = new TreeMap<>();
         published.forEach((namespace, cache) -> {
@@ -109,7 +112,7 @@ final class ClusterView implements AutoCloseable {
                 maps.put(namespace, cache.all());
             }
         });
-        return new Observation(
+        return new ClusterState(
                 workload, policies.all(), changed, maps, Instant.now(), System.nanoTime(), transports::freshSince);
     }
 

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Nodes in order of rank, then of rack or zone, then of name. No operation looks at more nodes than it gives. */
+/** Nodes in order of rank, then of rack or zone, then of name. No operation scans all the nodes. */
 final class Lineup {
     private record Place(int rank, String domain, String name) {}
 

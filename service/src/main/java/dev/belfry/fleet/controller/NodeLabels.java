@@ -57,7 +57,10 @@ final class NodeLabels {
         return wanted;
     }
 
-    /** A pass counts only while the pod that reported it is there to take it back. */
+    /**
+     * The verdict's label. A pass counts only while the pod that reported it is running, since nothing else would
+     * withdraw it.
+     */
     private static String verdict(Member member) {
         NodeVerdict verdict = member.report().verdict();
         boolean watched = member.absence() == null && !member.lost() && !member.deferredAs(Deferral.DRIVER_RELOADING);

@@ -30,7 +30,7 @@ final class Planner {
     private static final long CHECK_TIMERS_EVERY_NS = TimeUnit.SECONDS.toNanos(1);
 
     private final ControllerProperties properties;
-    private final Map<String, Observation.NodeObjects> objects = new HashMap<>();
+    private final Map<String, ClusterState.NodeObjects> objects = new HashMap<>();
     private final Map<String, Member> members = new HashMap<>();
     private final Map<String, Rollout> rollouts = new TreeMap<>();
     private final Timers timers = new Timers();
@@ -47,7 +47,7 @@ final class Planner {
         this.taints = new NodeTaints(properties.maxTainted());
     }
 
-    Plan plan(Observation cluster) {
+    Plan plan(ClusterState cluster) {
         objects.putAll(cluster.changed());
         Set<String> changed = new TreeSet<>(cluster.changed().keySet());
         if (takeUpPolicies(cluster)) {
@@ -71,7 +71,7 @@ final class Planner {
     }
 
     /** Tells whether every node must be looked at again, because the DaemonSet or a policy's terms have changed. */
-    private boolean takeUpPolicies(Observation cluster) {
+    private boolean takeUpPolicies(ClusterState cluster) {
         boolean same = cluster.workload().equals(workload)
                 && cluster.policies().size() == rollouts.size()
                 && cluster.policies().stream().allMatch(policy -> {
@@ -87,8 +87,8 @@ final class Planner {
         return true;
     }
 
-    private void update(String name, Observation cluster) {
-        Observation.NodeObjects seen = requireNonNull(objects.get(name));
+    private void update(String name, ClusterState cluster) {
+        ClusterState.NodeObjects seen = requireNonNull(objects.get(name));
         Member member = member(name, seen, cluster);
         Member old = members.put(name, member);
         if (old != null) {
@@ -109,7 +109,7 @@ final class Planner {
         return member.policies().stream().map(rollouts::get).filter(Objects::nonNull);
     }
 
-    private Member member(String name, Observation.NodeObjects seen, Observation cluster) {
+    private Member member(String name, ClusterState.NodeObjects seen, ClusterState cluster) {
         ClusterNode node = seen.node();
         NodeTransport object = seen.transport();
         if (node == null) {
@@ -126,7 +126,8 @@ final class Planner {
                 .filter(terms -> terms.selects(node))
                 .toList();
         Deferral deferral = absence;
-        // The operator also labels a node that has died, so its label excuses only a node that is ready.
+        // The Network Operator also sets its label on a node that has died, so the label counts as a driver reload only
+        // on a node that is ready.
         if (node.ready() && timers.reloading(name, seen, cluster.nowNs())) {
             deferral = new Deferral(
                     Deferral.DRIVER_RELOADING, "NVIDIA's Network Operator is reloading the node's driver.");
@@ -144,7 +145,7 @@ final class Planner {
     }
 
     /** A node stays untended until it needs no write. It goes to the back each time, so one that fails holds up no other. */
-    private List<Write> upkeep(List<Plan.Step> steps, Observation cluster) {
+    private List<Write> upkeep(List<Plan.Step> steps, ClusterState cluster) {
         // An assignment takes the place of a release, so a node passes straight from one policy to another.
         Set<String> assigned = steps.stream()
                 .flatMap(step -> step.writes().stream())

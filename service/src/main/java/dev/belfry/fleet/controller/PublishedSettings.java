@@ -22,7 +22,7 @@ final class PublishedSettings {
 
     private PublishedSettings() {}
 
-    static List<Write> writes(Observation cluster, Map<String, Rollout> rollouts) {
+    static List<Write> writes(ClusterState cluster, Map<String, Rollout> rollouts) {
         List<Write> writes = new ArrayList<>();
         cluster.published().forEach((namespace, stored) -> {
             Map<String, ConfigMap> wanted = new TreeMap<>();

@@ -58,7 +58,7 @@ final class Reconciler implements AutoCloseable {
     }
 
     /** Tells how long to wait for a change before the next pass. */
-    private Duration pass(Observation observation) {
+    private Duration pass(ClusterState observation) {
         Plan plan = planner.plan(observation);
 
         metrics.show(plan.steps());

@@ -99,7 +99,10 @@ final class Rollout {
                 .toList();
     }
 
-    /** A failure that is on record keeps its place, and during a revert its words too. */
+    /**
+     * The failures for the status. One that is already recorded keeps its position, and during a revert its message
+     * too.
+     */
     private List<Failure> failures(List<Failure> onRecord) {
         Map<String, Failure> failures = new TreeMap<>();
         onRecord.forEach(failure -> failures.put(failure.node(), failure));
@@ -138,7 +141,10 @@ final class Rollout {
         return count(Stage.UPDATED) > 0 && count(Stage.UPDATED) + idle == roster.size();
     }
 
-    /** How many more nodes the wave can take. An open one has room only if it was cut short, or a node has come back. */
+    /**
+     * How many more nodes the wave can take. A wave that has begun has room only if it was cut short, or a node has
+     * come back.
+     */
     private int room(boolean open) {
         int updatedInWave = open ? roster.inLastWave(Stage.UPDATED) : 0;
         int inWave = count(Stage.PROGRESSING) + updatedInWave + (open ? roster.inLastWave(Stage.FAILED) : 0);

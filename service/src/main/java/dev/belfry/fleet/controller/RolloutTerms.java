@@ -224,7 +224,7 @@ final class RolloutTerms {
                 policy.generation(),
                 history.completedGeneration(),
                 replacesUnfinished,
-                last != null && replacesUnfinished
+                (last != null && replacesUnfinished)
                         ? last.verdictFailedBefore()
                         : member.report().verdictFailed());
     }

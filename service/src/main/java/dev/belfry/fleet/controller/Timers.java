@@ -15,7 +15,10 @@ final class Timers {
     /** How long a node has to pass again once its driver is back. After that, its verdict counts. */
     private static final Duration RECOVERY_MAX = Duration.ofMinutes(5);
 
-    /** A pod that is alive but not ready writes its verdict again. This keeps the two from taking turns without pause. */
+    /**
+     * The least time between two expiries of one node's verdict. A pod that is alive but not ready writes its verdict
+     * again, and it and the controller would otherwise overwrite each other without pause.
+     */
     private static final Duration EXPIRE_AGAIN_AFTER = Duration.ofSeconds(30);
 
     private record Wait(String uid, long generation, long sinceNs) {}
@@ -55,7 +58,7 @@ final class Timers {
     }
 
     /** Whether the node's driver is being reloaded, or has just been and the node has yet to pass again. */
-    boolean reloading(String name, Observation.NodeObjects seen, long nowNs) {
+    boolean reloading(String name, ClusterState.NodeObjects seen, long nowNs) {
         NodeTransport object = seen.transport();
         if (seen.node() != null && seen.node().driverReloading()) {
             driverBackNs.remove(name);

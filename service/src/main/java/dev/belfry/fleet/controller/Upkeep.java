@@ -26,8 +26,10 @@ record Upkeep(
         @Nullable RolloutTerms terms,
         ControllerProperties properties,
         Timers timers,
-        Observation cluster) {
-    /** Most nodes answer sooner, which saves the write that says that they have not. */
+        ClusterState cluster) {
+    /**
+     * How long a node has to answer before its status is marked as waiting. Most answer sooner, which saves that write.
+     */
     private static final Duration ANSWER_EXPECTED_WITHIN = Duration.ofSeconds(3);
 
     List<Write> writes() {
@@ -107,7 +109,10 @@ record Upkeep(
                 .map(late -> object.report().unanswered(object.state(), cluster.now()));
     }
 
-    /** The kubelet's word on the pod takes the place of a heartbeat, which would cost a write a node. */
+    /**
+     * Expires the verdict of a node whose pod is not ready. The pod's readiness serves as the heartbeat, since a real
+     * one would cost every node a periodic write.
+     */
     private Optional<NodeTransport.Report> expiry(NodeTransport object) {
         return Optional.ofNullable(member.absence())
                 .map(absence -> object.report().expired(absence, cluster.now()))

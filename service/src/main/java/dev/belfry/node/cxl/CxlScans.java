@@ -62,6 +62,7 @@ public final class CxlScans {
     }
 
     @EventListener(ApplicationReadyEvent.class)
+    @SuppressWarnings("FutureReturnValueIgnored") // the scheduler logs a failure
     void scanInBackground() {
         var unused = scheduler.schedule(
                 () -> {

@@ -139,8 +139,8 @@ final class ModelCluster {
     }
 
     /** The planner gets copies, and only of the nodes that differ from what it was last {@code given}. */
-    private Observation observe(Map<String, String> given) {
-        Map<String, Observation.NodeObjects> changed = new HashMap<>();
+    private ClusterState observe(Map<String, String> given) {
+        Map<String, ClusterState.NodeObjects> changed = new HashMap<>();
         Stream.of(hosts, transports, given)
                 .flatMap(map -> map.keySet().stream())
                 .distinct()
@@ -156,11 +156,11 @@ final class ModelCluster {
                         }
                         changed.put(
                                 name,
-                                new Observation.NodeObjects(
+                                new ClusterState.NodeObjects(
                                         Json.MAPPER.readValue(host, ClusterNode.class), copy, !podless.contains(name)));
                     }
                 });
-        return new Observation(
+        return new ClusterState(
                 workload,
                 policies.values().stream().map(ModelCluster::read).toList(),
                 changed,

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param nowNs by this process's own clock, so that neither skew nor a change of leader times a node out early
  * @param heardSince for how long after a time on that clock every report is known to have reached the controller
  */
-record Observation(
+record ClusterState(
         Workload workload,
         List<TransportPolicy> policies,
         Map<String, NodeObjects> changed,
