@@ -95,6 +95,7 @@ struct report {
 
     char version[32];
     struct paths libraries;
+    char unloaded_module[512]; /* why one that is installed does not load */
     struct paths conf_files;
     long long revision; /* 0 if no file names one */
     bool read_staged;

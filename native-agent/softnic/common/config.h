@@ -12,6 +12,8 @@
 
 #define ENV_OPTIONS "BELFRY_SOFTNIC_OPTIONS"
 #define ENV_ROOT "BELFRY_SOFTNIC_ROOT"
+#define ENV_SYSROOT "QEMU_LD_PREFIX"
+#define QEMU "qemu-aarch64"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #define LIBRARY "libbelfry-softnic.so"
-#define QEMU "qemu-aarch64"
 
 static bool find(char found[PATH_MAX], const char *directory, const char *name)
 {
@@ -146,15 +145,12 @@ static int exec_emulated(const struct launch *launch, const char *library)
      * addresses, and qemu then sometimes finds no range that is aligned for large pages.
      */
     (void)unsetenv("LD_PRELOAD");
-    const char *const prefix[] = {
-        QEMU,
-        "-L",
-        launch->sysroot,
-        "-E",
-        preload,
-        "-p",
-        launch->page_size != NULL ? launch->page_size : "4096",
-    };
+    /* As variables and not options, so that they also reach the programs that the guest starts. */
+    if (setenv(ENV_SYSROOT, launch->sysroot, 1) != 0 || setenv("QEMU_SET_ENV", preload, 1) != 0 ||
+        setenv("QEMU_PAGESIZE", launch->page_size != NULL ? launch->page_size : "4096", 1) != 0) {
+        return EXIT_CANNOT_RUN;
+    }
+    const char *const prefix[] = {QEMU};
     size_t words = 0;
     while (launch->command[words] != NULL) {
         words++;

@@ -1,5 +1,5 @@
 /* The AArch64 agent, under qemu on x86-64. The software NIC carries ST64B out and counts it. */
-#include "support/launch.h"
+#include "support/client.h"
 
 #include <string.h>
 
@@ -113,6 +113,17 @@ static void the_other_runs_use_st64b_too(void **state)
                 "{'bfCopyMode':'st64b'}");
 }
 
+/* The tests have no UCX for AArch64, so it gets as far as looking for one. */
+static void the_agent_starts_the_aarch64_trial_job(void **state)
+{
+    (void)state;
+    struct served served = served_start(LS64 " --loopback-only", "");
+    struct channel client = client_ask("{'type':'run','kind':'job','until':'load'}");
+    expect_json(client_answer(&client), "{'result':{'simulated':true,'steps':[{'name':'load'}]}}");
+    client_close(&client);
+    served_stop(&served);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_bus_error_costs_only_the_worker),
         cmocka_unit_test(a_probe_passes_with_pages_of_64_kib),
         cmocka_unit_test(the_other_runs_use_st64b_too),
+        cmocka_unit_test(the_agent_starts_the_aarch64_trial_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

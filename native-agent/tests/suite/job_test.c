@@ -55,7 +55,7 @@ static void a_file_of_a_megabyte_is_read_to_its_end_and_a_longer_one_is_refused(
     static char conf[MAX_CONF_BYTES + 1];
     struct served served = served_start(SHIPPED NODE, "");
     memset(conf, '\1', sizeof conf); /* six bytes each, in JSON */
-    memcpy(conf + sizeof conf - strlen(LAST), LAST, strlen(LAST));
+    memcpy(conf + sizeof conf - (sizeof LAST - 1), LAST, sizeof LAST - 1);
     for (size_t skipped = 0; skipped < 2; skipped++) {
         struct channel client = client_greet();
         channel_send(client.descriptor, json_pack("{ss ss ss%}", "type", "run", "kind", "job",

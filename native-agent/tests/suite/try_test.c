@@ -226,6 +226,13 @@ static void a_broken_install_is_named_with_the_loaders_own_words(void **state)
             run_in_namespaces("mount --bind /dev/null " NEW_UCX "/lib/libmlx5.so.1", TRY_NEW),
             "failed", "ucx_install_broken"),
         "libmlx5.so.1: file too short");
+    /* UCX goes on without this module, on plain verbs. */
+    char *text = json_dumps(
+        run_in_namespaces("mount --bind /dev/null " NEW_UCX "/lib/ucx/libuct_ib_mlx5.so.0", TRY_NEW)
+            ->result,
+        0);
+    expect_contains(text, "module libuct_ib_mlx5.so.0 does not load");
+    free(text);
     /* Debian's libucs, under the libucp of 1.22. */
     const char *message = expect_finding(agent_run(NODE "LD_PRELOAD=libucs.so.0", TRY_NEW),
                                          "failed", "ucx_install_broken");

@@ -25,15 +25,16 @@ enum standing {
 };
 
 struct member {
-    bool arrived;
     enum grade alone;
     unsigned pairing_count;
     struct pairing pairings[MAX_PEERS]; /* in the order of their rounds */
-
     enum standing standing;
-    unsigned group; /* the rest are for roster_judge's own use */
-    unsigned group_size;
+    bool arrived;
+
+    /* For roster_judge's own use. */
     bool group_is_cut_off;
+    unsigned group;
+    unsigned group_size;
 };
 
 /* Pairs each rank that has passed alone with its two neighbours in a ring, and with two that are a

@@ -1,11 +1,16 @@
 #include "rank/no_rdma.h"
 
+#include "protocol/process.h"
 #include "rank/rank.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#define VERBS_MODULE "libuct_ib.so.0"
+#define MLX5_MODULE "libuct_ib_mlx5.so.0" /* part of the other before UCX 1.18 */
 
 static bool transports_exclude_rdma(const char *setting)
 {
@@ -28,22 +33,51 @@ static bool devices_exclude_rdma(const struct link *link)
            strchr(setting, ':') == NULL && strstr(setting, "mlx") == NULL;
 }
 
-/* UCX passes over a module that does not load, and logs why only at the debug level. */
-static void check_module(const char *name)
+/* Where UCX looks for a module: in a directory beside libucs. */
+static void find_module(const char *name, char path[PATH_MAX])
 {
-    Dl_info ucs;
+    Dl_info ucs = {.dli_fname = ""};
+    dladdr(*(void **)&ucp.status_string, &ucs);
+    int directory = (int)(basename(ucs.dli_fname) - ucs.dli_fname);
+    snprintf(path, PATH_MAX, "%.*sucx/%s", directory, ucs.dli_fname, name);
+}
+
+static bool is_loaded(const char *name)
+{
+    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+/* UCX passes over a module that does not load, and logs why only at the debug level. The attempt is
+ * made in a child, since a module that UCX_MODULES has left out must stay out. */
+static void note_unloaded_module(const char *name)
+{
     char path[PATH_MAX];
-    if (dladdr(*(void **)&ucp.status_string, &ucs) == 0) {
+    find_module(name, path);
+    if (report->unloaded_module[0] != '\0' || is_loaded(name) || access(path, F_OK) != 0) {
         return;
     }
-    int directory = (int)(basename(ucs.dli_fname) - ucs.dli_fname);
-    snprintf(path, sizeof path, "%.*sucx/%s", directory, ucs.dli_fname, name);
-    if (access(path, F_OK) != 0) {
-        if (strcmp(name, "libuct_ib.so.0") == 0 && dlopen(name, RTLD_LAZY | RTLD_NOLOAD) == NULL) {
-            rank_fail(FAULT_BROKEN_INSTALL, "it has no InfiniBand module: %s is missing", path);
+    pid_t child = process_fork();
+    if (child == 0) {
+        if (dlopen(path, RTLD_LAZY) == NULL) {
+            text_format(report->unloaded_module, sizeof report->unloaded_module,
+                        "UCX's module %s does not load: %s", name, dlerror());
         }
-    } else if (dlopen(path, RTLD_LAZY) == NULL) {
-        rank_fail(FAULT_BROKEN_INSTALL, "its module %s does not load: %s", name, dlerror());
+        _exit(0);
+    }
+    if (child > 0) {
+        waitpid(child, NULL, 0);
+    }
+}
+
+static void check_modules(void)
+{
+    char path[PATH_MAX];
+    find_module(VERBS_MODULE, path);
+    if (report->unloaded_module[0] != '\0') {
+        rank_fail(FAULT_BROKEN_INSTALL, "%s", report->unloaded_module);
+    }
+    if (!is_loaded(VERBS_MODULE) && access(path, F_OK) != 0) {
+        rank_fail(FAULT_BROKEN_INSTALL, "UCX has no InfiniBand module: %s is missing", path);
     }
 }
 
@@ -72,6 +106,8 @@ static void check_verbs(void)
 void no_rdma_check_context(const struct link *link)
 {
     char *choice = report->no_rdma_by_choice;
+    note_unloaded_module(VERBS_MODULE);
+    note_unloaded_module(MLX5_MODULE);
     if (link->rails.count > 0) {
         return;
     }
@@ -80,8 +116,7 @@ void no_rdma_check_context(const struct link *link)
     } else if (devices_exclude_rdma(link)) {
         text_format(choice, sizeof report->no_rdma_by_choice, "UCX_NET_DEVICES=%s", link->devices);
     } else {
-        check_module("libuct_ib.so.0");
-        check_module("libuct_ib_mlx5.so.0");
+        check_modules();
         check_verbs();
         rank_fail(FAULT_NO_RDMA,
                   "it lists no RDMA transport with UCX_TLS=%s and UCX_NET_DEVICES=%s",

@@ -175,6 +175,10 @@ static bool explain_install(struct diagnosis *diagnosis, const struct evidence *
         diagnosis_add(diagnosis, FAILED, "ucx_install_broken", INSTALL_FIX,
                       "%s It had loaded libraries from two installs: %s and %s.", evidence->story,
                       first, second);
+    } else if (evidence->report->unloaded_module[0] != '\0' && evidence->report->rails.count > 0 &&
+               diagnosis->rejected_key[0] == '\0') {
+        diagnosis_add(diagnosis, FAILED, "ucx_install_broken", INSTALL_FIX, "%s. %s",
+                      evidence->report->unloaded_module, evidence->story);
     } else if (evidence->report->fault == FAULT_BROKEN_INSTALL ||
                (complaint[0] != '\0' && !harmless)) {
         bool quoted = strstr(evidence->story, complaint) != NULL;
@@ -316,6 +320,11 @@ static void add_warnings(struct diagnosis *diagnosis, const struct evidence *evi
     if (find_mixture(evidence->report, &first, &second)) {
         diagnosis_add(diagnosis, PASSED, "ucx_install_broken", INSTALL_FIX,
                       "The job loaded libraries from two installs: %s and %s.", first, second);
+    }
+    if (evidence->report->unloaded_module[0] != '\0' && evidence->report->rails.count > 0) {
+        diagnosis_add(diagnosis, PASSED, "ucx_install_broken", INSTALL_FIX,
+                      "%s. Jobs get only the slower transports of plain verbs.",
+                      evidence->report->unloaded_module);
     }
     if (evidence->job->trial->for_others) {
         return;

@@ -149,6 +149,27 @@ EXPORT int socket(int domain, int type, int protocol)
 }
 
 #if defined(__aarch64__)
+/* Under qemu the kernel cannot start another AArch64 program, such as the agent's trial job, so
+ * that gets an emulator of its own. */
+EXPORT int execv(const char *path, char *const argv[])
+{
+    enum {
+        MAX_WORDS = 512
+    };
+    if (getenv(ENV_SYSROOT) == NULL || !softnic_enabled()) {
+        return REAL(execv)(path, argv);
+    }
+    const char *words[MAX_WORDS] = {QEMU, path};
+    for (size_t i = 1; argv[0] != NULL && argv[i] != NULL; i++) {
+        if (i + 2 >= MAX_WORDS) {
+            return fail_with(E2BIG);
+        }
+        words[i + 1] = argv[i];
+    }
+    (void)unsetenv("LD_PRELOAD"); /* the launcher has told qemu to set it for the guest */
+    return execvp(QEMU, (char *const *)words);
+}
+
 /* ASan asks for the page size before it has any shadow memory, so this reaches libc's by its other
  * name, and runs no instrumented code on the way. */
 unsigned long __getauxval(unsigned long type);

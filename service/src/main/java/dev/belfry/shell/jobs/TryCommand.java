@@ -2,6 +2,7 @@ package dev.belfry.shell.jobs;
 
 import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Programs;
+import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ public final class TryCommand {
                     @Nullable
                     Path ucx,
             @Option(description = "give up after this many seconds") @Min(1) @Nullable Long timeout,
+            @Option(description = "1 to use no second thread, where jobs have none") @Min(1) @Max(2) @Nullable
+                    Long threads,
+            @Option(description = "the ucx.conf whose revision the job should read") @Nullable Path published,
             @Option(description = "a shared directory, in which the ranks of an allocation meet") @Nullable Path meet,
             @Option(description = "this rank; by default the launcher's") @Min(0) @Nullable Long rank,
             @Option(description = "how many there are; by default the launcher's count") @Min(1) @Nullable Long ranks) {
