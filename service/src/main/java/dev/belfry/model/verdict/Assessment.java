@@ -1,21 +1,13 @@
 package dev.belfry.model.verdict;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
-import dev.belfry.common.text.Text;
-import dev.belfry.model.effective.MemmoveDefect;
 import dev.belfry.model.links.RailLinks;
-import dev.belfry.model.machine.Node;
 import dev.belfry.model.machine.Outcome;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -85,20 +77,17 @@ public record Assessment(
                         .toList(),
                 drift,
                 aboutNode,
-                join(proved, drift.findings(), invalid, unread, NodeFindings.unanswered(now), NodeFindings.warnings(now, links)).stream()
+                join(
+                                proved,
+                                drift.findings(),
+                                invalid,
+                                unread,
+                                NodeFindings.unanswered(now),
+                                NodeFindings.warnings(now, links))
+                        .stream()
                         .sorted(Comparator.comparing(Finding::severity))
                         .toList());
     }
-
-
-
-
-
-
-
-
-
-
 
     @SafeVarargs
     static <T> List<T> join(List<T>... lists) {

@@ -2,6 +2,11 @@ package dev.belfry.model.verdict;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.belfry.common.findings.Finding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
 /** The evidence that {@code passed} lacks, beside the doorbell combinations that {@link Tally} counts. */
 final class Gaps {
     private Gaps() {}
@@ -59,5 +64,4 @@ final class Gaps {
                 .map(finding -> Missing.of(cause, finding.message()))
                 .toList();
     }
-
 }

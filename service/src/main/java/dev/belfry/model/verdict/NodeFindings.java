@@ -1,5 +1,14 @@
 package dev.belfry.model.verdict;
 
+import dev.belfry.common.findings.Code;
+import dev.belfry.common.findings.Finding;
+import dev.belfry.common.findings.Severity;
+import dev.belfry.common.text.Text;
+import dev.belfry.model.effective.MemmoveDefect;
+import dev.belfry.model.links.RailLinks;
+import dev.belfry.model.machine.Node;
+import java.util.List;
+
 /** What is wrong with a node that neither a probe nor a trial job reports. */
 final class NodeFindings {
     private NodeFindings() {}
@@ -68,5 +77,4 @@ final class NodeFindings {
                         "Apply the same settings to prove them again: belfry rollback " + published.revision() + "."))
                 .toList();
     }
-
 }

@@ -1,4 +1,4 @@
-/** The installed UCX: what it is, and what it makes of a file. */
+/** The builds of UCX on this node: what each says of itself and of a staged file, and a trial job with it. */
 @NullMarked
 package dev.belfry.node.ucx;
 

@@ -9,7 +9,7 @@ import dev.belfry.model.machine.Node;
 import dev.belfry.model.settings.BfCopyMode;
 import dev.belfry.model.settings.MmioMode;
 import dev.belfry.model.settings.Settings;
-import dev.belfry.node.ucx.Resolvers;
+import dev.belfry.node.conf.Resolvers;
 import dev.belfry.store.revisions.Revisions;
 import java.util.List;
 import java.util.Map;

@@ -10,7 +10,7 @@ import dev.belfry.model.machine.Outcome;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.model.settings.Transport;
-import dev.belfry.node.ucx.Resolvers;
+import dev.belfry.node.conf.Resolvers;
 import dev.belfry.runs.RunKind;
 import dev.belfry.runs.probe.DeviceResult;
 import dev.belfry.runs.probe.DeviceRuns;

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.machine.UcxInstallation;
+import dev.belfry.node.conf.Reach;
 import dev.belfry.node.ucx.InstalledUcx;
-import dev.belfry.node.ucx.Reach;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.PrivateUcx;
 import dev.belfry.testing.TestService;

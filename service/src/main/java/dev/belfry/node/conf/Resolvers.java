@@ -1,4 +1,4 @@
-package dev.belfry.node.ucx;
+package dev.belfry.node.conf;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -16,6 +16,8 @@ import dev.belfry.model.ucxconf.ConfFile;
 import dev.belfry.model.ucxconf.ManagedBlock;
 import dev.belfry.model.ucxconf.UcxConfig;
 import dev.belfry.model.ucxconf.Variable;
+import dev.belfry.node.ucx.ConfFiles;
+import dev.belfry.node.ucx.InstalledUcx;
 import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import java.nio.file.Path;

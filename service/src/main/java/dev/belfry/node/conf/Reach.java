@@ -1,9 +1,10 @@
-package dev.belfry.node.ucx;
+package dev.belfry.node.conf;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.ucxconf.ConfFile;
+import dev.belfry.node.ucx.ConfFiles;
 import dev.belfry.store.publish.Place;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.publish.Publishing;

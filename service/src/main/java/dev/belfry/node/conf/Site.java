@@ -1,4 +1,4 @@
-package dev.belfry.node.ucx;
+package dev.belfry.node.conf;
 
 import dev.belfry.model.effective.ThreadMode;
 import org.springframework.boot.context.properties.ConfigurationProperties;
