@@ -59,7 +59,7 @@ public final class QuietProtocol extends Http11NioProtocol {
                     throw refused;
                 }
                 doCloseServerSocket();
-                setAddress(InetAddress.getByName("127.0.0.1"));
+                setAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
                 setPort(0);
                 super.initServerSocket();
                 taken.accept(new TakenPorts.Taken(port, Text.cause(refused), getLocalPort()));

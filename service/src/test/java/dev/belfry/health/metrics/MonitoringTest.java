@@ -52,6 +52,7 @@ class MonitoringTest {
 
     @RegisterExtension
     static final TestService HEALTHY = new TestService(
+            TestService.withUcx(),
             "--belfry.ports.interval=500ms",
             "--belfry.links.interval=500ms",
             "--fault=half-rate-while=" + HALF_RATE,

@@ -35,12 +35,15 @@ class VerdictMetricsTest {
     @BeforeAll
     static void start() {
         service = new TestService(
+                        TestService.withUcx(),
                         "--belfry.simulation.options=--devices=2",
                         "--belfry.drift.interval=1s",
                         "--fault=lost-doorbell=blueflame@mlx5_0",
                         "--fault=port-down-while=" + directory.resolve("down") + "@mlx5_1")
                 .start();
-        assertThat(scrape().text()).as("while the verdict is unknown").doesNotContain("belfry_verdict");
+        assertThat(scrape().sum("belfry_verdict", "outcome=passed"))
+                .as("before any probe")
+                .isZero();
     }
 
     @AfterAll
