@@ -108,6 +108,7 @@ class ShellConfiguration {
 
     /** Spring Shell passes an argument that was left out as empty text, which these converters turn into null. */
     @Bean
+    @SuppressWarnings("NullAway") // a Converter may return null, which NullAway cannot see from a lambda
     ConfigurableConversionService conversionService() {
         DefaultConversionService conversions = new DefaultConversionService();
         conversions.addConverter(String.class, Path.class, typed -> typed.isEmpty() ? null : Path.of(typed));

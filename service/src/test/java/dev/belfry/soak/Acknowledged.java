@@ -127,7 +127,14 @@ final class Acknowledged implements AutoCloseable {
 
     /** The API, the files and the database all have the last acknowledged revision, and jobs saw nothing stray. */
     void check() {
-        assertHolds(state, modes);
+        check(true);
+    }
+
+    void check(boolean databaseToo) {
+        assertPublished(state, modes);
+        if (databaseToo) {
+            assertRecorded(state, modes);
+        }
         synchronized (seenByJobs) {
             assertThat(seenByJobs).as("what jobs read").isSubsetOf(allowed);
             seenByJobs.clear();
@@ -139,11 +146,12 @@ final class Acknowledged implements AutoCloseable {
     /** Checks a service on a copy of the state from within the last apply. Tells whether it has kept that apply. */
     boolean checkCopy(Path copy) {
         boolean kept = Api.admin(copy).get("config").ok().get("revision").asLong() == revision();
-        assertHolds(copy, modes.headMap(revision(), kept));
+        assertPublished(copy, modes.headMap(revision(), kept));
+        assertRecorded(copy, modes.headMap(revision(), kept));
         return kept;
     }
 
-    private void assertHolds(Path directory, NavigableMap<Long, String> expected) {
+    private void assertPublished(Path directory, NavigableMap<Long, String> expected) {
         String mode = expected.lastEntry().getValue();
         JsonNode status = Api.admin(directory).get("status").ok();
         assertThat(status.get("revision").asLong()).isEqualTo(expected.lastKey());
@@ -151,6 +159,9 @@ final class Acknowledged implements AutoCloseable {
         assertThat(describe(read(directory.resolve("ucx/ucx.conf"))))
                 .isEqualTo(describe(expected.lastKey(), mode, site));
         assertThat(directory.resolve("ucx/ucx.env")).hasContent("UCX_IB_MMIO_MODE=" + mode);
+    }
+
+    private void assertRecorded(Path directory, NavigableMap<Long, String> expected) {
         List<String> rows = expected.entrySet().stream()
                 .map(row -> row.getKey() + " 1 " + row.getValue())
                 .toList();

@@ -55,7 +55,7 @@ class SoakIT {
     }
 
     /** A long soak has more of the steps that take milliseconds, and the same of those that take seconds, in each deck. */
-    private static final int QUICK = Math.max(1, Math.min(12, STEPS / 500));
+    private static final int QUICK = Math.max(1, Math.min(30, STEPS / 300));
 
     /** @param share how many times it is in each deck, which is shuffled and played to its end */
     private record Step(String name, int share, Action action) {}
@@ -152,7 +152,8 @@ class SoakIT {
             }
             step.action().run();
             count(step.name());
-            acknowledged.check();
+            // The database is checked for every revision so far, so a long soak need not copy it at each step.
+            acknowledged.check(done % QUICK == 0 || done == STEPS - 1);
             checkVerdict();
             count(mustNotPass() ? "steps with a known fault in reach" : "steps with none");
         }
@@ -245,8 +246,14 @@ class SoakIT {
         if (!mode.equals(
                 service.admin().get("config").ok().at("/settings/mmioMode").asString())) {
             Api.Response response = acknowledged.put(mode, "quick");
-            if (cards.faultReaches(mode) || BREAKING.contains(ownLine)) {
+            if (cards.faultReaches(mode)) {
                 assertThat(response.status()).as(response.body()).isEqualTo(422);
+            } else if (BREAKING.contains(ownLine)) {
+                // A service that started on a full disk has had no room to ask UCX, and then says that no job has run.
+                assertThat(response.status() != 200
+                                || !response.json().at("/extent/missing").isEmpty())
+                        .as(response.body())
+                        .isTrue();
             } else {
                 expectDone(response);
             }
