@@ -217,9 +217,11 @@ void link_linger(struct link *link)
 void link_barrier(struct link *link)
 {
     static const uint64_t TOKEN = UINT64_C(0x0079726665c6c542);
+    /* UCX may register what it sends for writing too, which read-only memory would refuse. */
+    uint64_t sent = TOKEN;
     uint64_t token = 0;
     void *incoming = link_receive(link, TAG_CONTROL, 0, &token, sizeof token);
-    link_wait(link, link_send(link, TAG_CONTROL, 0, &TOKEN, sizeof TOKEN), "ucp_tag_send_nbx");
+    link_wait(link, link_send(link, TAG_CONTROL, 0, &sent, sizeof sent), "ucp_tag_send_nbx");
     if (link_wait_received(link, incoming) != sizeof token || token != TOKEN) {
         rank_fail(FAULT_UCX, "a tagged message of %zu bytes arrived changed", sizeof token);
     }

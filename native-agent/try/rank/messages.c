@@ -58,16 +58,16 @@ static void trade_tagged(struct sender sender, const struct payload *payload, en
 /* As MPI_Ssend: the send completes only when the other end has matched it. */
 static void trade_synchronous(struct link *link)
 {
-    static const char SENT[] = "a synchronous message";
-    char found[sizeof SENT] = {0};
+    char sent[] = "a synchronous message";
+    char found[sizeof sent] = {0};
     void *incoming = link_receive(link, TAG_DATA, 0, found, sizeof found);
     link_wait(
         link,
-        ucp.tag_send_sync_nbx(link->ep, SENT, sizeof SENT, link_tag(TAG_DATA, 0), &NO_PARAMETERS),
+        ucp.tag_send_sync_nbx(link->ep, sent, sizeof sent, link_tag(TAG_DATA, 0), &NO_PARAMETERS),
         "ucp_tag_send_sync_nbx");
     link_wait_received(link, incoming);
-    if (memcmp(found, SENT, sizeof SENT) != 0) {
-        rank_fail(FAULT_UCX, "%s of %zu bytes arrived changed", SENT, sizeof SENT);
+    if (memcmp(found, sent, sizeof sent) != 0) {
+        rank_fail(FAULT_UCX, "%s of %zu bytes arrived changed", sent, sizeof sent);
     }
 }
 

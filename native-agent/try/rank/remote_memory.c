@@ -181,7 +181,7 @@ void traffic_atomics(struct link *link)
 /* As OpenSHMEM signals: data, a fence, and then a flag that the other end polls. */
 void traffic_fences(struct link *link)
 {
-    static const uint64_t RAISED = 1;
+    uint64_t raised = 1;
     struct payload payload = payload_make(false, FENCE_SALT);
     void *requests[MAX_MESSAGES + 1] = {0};
     memset(link->window + HEAD_BYTES, 0, payload.span);
@@ -189,7 +189,7 @@ void traffic_fences(struct link *link)
 
     post_puts(link, &payload, requests);
     link_require(ucp.worker_fence(link->worker), "ucp_worker_fence");
-    requests[payload.count] = ucp.put_nbx(link->ep, &RAISED, sizeof RAISED,
+    requests[payload.count] = ucp.put_nbx(link->ep, &raised, sizeof raised,
                                           link->remote_window + offsetof(struct window_head, flag),
                                           link->remote_key, &NO_PARAMETERS);
     wait_for_all(link, requests, payload.count + 1, "ucp_put_nbx");

@@ -50,6 +50,6 @@ record Candidate(
     }
 
     static boolean isSuspectedDefect(Finding finding) {
-        return finding.is(Code.UCX_DEFECT) && finding.message().contains("db_lock");
+        return finding.is(Code.UCX_DEFECT) ;
     }
 }

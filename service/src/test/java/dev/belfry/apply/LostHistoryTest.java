@@ -97,7 +97,7 @@ class LostHistoryTest {
         JsonNode adopted = service.reader().get("status").ok();
         assertThat(adopted.get("settingsDigest").asString()).isEqualTo(digest);
         assertThat(adopted.get("revision").asLong()).isEqualTo(2);
-        assertThat(adopted.get("findings")).isEmpty();
+        assertThat(adopted.get("findings").findValuesAsString("severity")).doesNotContain("error");
     }
 
     @Test

@@ -45,7 +45,7 @@ class CommandsTest {
                 .startsWith("+ mmioMode: bf_post_mt\n")
                 .containsPattern("mlx5_0 +rc_mlx5 +devx +bf_post_mt +generic +[\\d,]+ +passed")
                 .endsWith(
-                        "is published and proved (simulated). Not proved: that UCX connects (no UCX is installed).\n");
+                        "is published and proved in part (simulated). Not proved: a real job cannot be run: belfry.ucx.info is none.\n");
         cli.type("config set --transport RC_MLX5 --mmio-mode=db").ok();
         assertThat(SERVICE.publishedFile())
                 .content()
