@@ -50,6 +50,6 @@ record Candidate(
     }
 
     static boolean isSuspectedDefect(Finding finding) {
-        return finding.is(Code.UCX_DEFECT) ;
+        return finding.is(Code.UCX_DEFECT);
     }
 }

@@ -83,7 +83,14 @@ class MonitoringTest {
 
     @AfterEach
     void mendTheLink() throws IOException {
-        Files.deleteIfExists(HALF_RATE);
+        if (Files.deleteIfExists(HALF_RATE)) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !HEALTHY.reader()
+                            .get("status")
+                            .ok()
+                            .at("/verdict/degraded")
+                            .asBoolean());
+        }
     }
 
     /** The runs that feed counters. A rate needs them both before and after a scrape. */
@@ -212,6 +219,7 @@ class MonitoringTest {
 
     @Test
     void theReferenceListsEveryMetricAndTheRulesUseNoOther() throws IOException {
+        Files.writeString(HALF_RATE, "");
         Set<String> listed = new TreeSet<>(Docs.firstColumn("reference/metrics.md"));
         listed.removeIf(name -> !name.matches("[a-z0-9_]+"));
         await().atMost(Duration.ofSeconds(30))
