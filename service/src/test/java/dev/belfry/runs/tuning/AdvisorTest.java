@@ -11,6 +11,7 @@ import dev.belfry.model.effective.Resolver;
 import dev.belfry.model.effective.ThreadMode;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.model.settings.Transport;
 import dev.belfry.testing.Nodes;
@@ -127,7 +128,13 @@ class AdvisorTest {
 
     @Test
     void theCopyModeIsWrittenWhereItChanges() {
-        node = Nodes.of(Nodes.VERA, 256, true);
+        Map<String, List<String>> accepted = Map.of(
+                "mmioMode",
+                List.of("bf_post", "bf_post_mt", "db", "db_lock", "auto"),
+                "bfCopyMode",
+                List.of("generic", "st64b", "auto"));
+        node = Nodes.of(Nodes.VERA, 256, true)
+                .with(new UcxInstallation("/opt/ucx/bin/ucx_info", "1.22.0", accepted, null));
         threads = ThreadMode.MULTI;
         assertThat(advise(Map.of("rc_mlx5 bf_post_mt/generic", 800)).settings())
                 .isEqualTo(Nodes.settings("transports: {rc_mlx5: {mmioMode: bf_post_mt, bfCopyMode: generic}}"));
