@@ -62,7 +62,11 @@ class MainJobIT {
             List<ProcessHandle> agents = service.process().children().toList();
             assertThat(agents).isNotEmpty().allMatch(ProcessHandle::destroy);
             service.close();
-            assertThat(service.log()).content().doesNotContain(token, "a-wrong-token", " WARN ", " ERROR ");
+            assertThat(service.log())
+                    .content()
+                    .doesNotContain(token, "a-wrong-token", " ERROR ")
+                    // Debian 12's UCX has the one defect that is worth a warning here.
+                    .doesNotContainPattern(" WARN (?!.*memmove)");
         }
     }
 

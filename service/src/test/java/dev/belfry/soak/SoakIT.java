@@ -1,18 +1,14 @@
 package dev.belfry.soak;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.belfry.common.files.WholeFile;
 import dev.belfry.testing.Api;
-import dev.belfry.testing.Command;
 import dev.belfry.testing.Crowd;
 import dev.belfry.testing.PerftestPair;
 import dev.belfry.testing.PrivateUcx;
 import dev.belfry.testing.ServiceProcess;
-import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -48,8 +44,6 @@ class SoakIT {
     /** There is room for four, and undoing a refused apply may take some of it. */
     private static final int FORCED_ON_A_FULL_DISK = 3;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
-
     private interface Action {
         void run() throws IOException;
     }
@@ -72,7 +66,7 @@ class SoakIT {
             new Step("rollback", 3 * QUICK, () -> expectDone(this.acknowledged.rollBack(otherMode(), "verify=none"))),
             new Step("forced rollback", 6 * QUICK, this::forcedRollback),
             new Step("edit the block", 3 * QUICK, this::editBlock),
-            new Step("edit UCX's own file", 2 * QUICK, this::editOwnFile),
+            new Step("edit UCX's own file", 2 * QUICK, () -> this.ownFile.edit(this.random)),
             new Step("set the clock", 2 * QUICK, () -> this.clock.set(Duration.ofHours(this.random.nextInt(97) - 48))),
             new Step("free the disk", 2 * QUICK, this::freeDisk),
             new Step("disk error", 2 * QUICK, this::diskError),
@@ -92,13 +86,6 @@ class SoakIT {
             new Step("mend", 3, this::mend),
             new Step("tokenless load", 1, this::crowd));
 
-    /** Lines for UCX's own file. Each of the first kind stops every job, and no probe can tell. */
-    private static final List<String> BREAKING =
-            List.of("UCX_TLS=rc_mlx5,self", "UCX_PROTOS=^amo*", "UCX_RC_MLX5_RX_QUEUE_LEN=65536");
-
-    private static final List<String> HARMLESS =
-            List.of("", "UCX_RNDV_THRESH=16k", "UCX_TLS=dc,self", "UCX_RC_FC_ENABLE=n", "UCX_MAX_RNDV_RAILS=1");
-
     private final Random random = new Random(SEED);
     private final Map<String, Integer> counts = new TreeMap<>();
 
@@ -108,7 +95,8 @@ class SoakIT {
     private DiskFaults faults;
     private WallClock clock;
     private PrivateUcx ucx;
-    private String ownLine = "";
+    private OwnFile ownFile;
+    private SeenVerdict verdict;
     private SmallDisk disk;
     private Cards cards;
     private ServiceProcess service;
@@ -123,6 +111,8 @@ class SoakIT {
         ucx = PrivateUcx.in(Files.createDirectory(directory.resolve("ucx")));
         disk = new SmallDisk(directory.resolve("disk"), 8192 + 16 * STEPS);
         cards = new Cards(directory);
+        ownFile = new OwnFile(ucx.conf());
+        verdict = new SeenVerdict(disk.stateDir());
         startService();
         acknowledged = new Acknowledged(disk.stateDir(), directory);
         mend();
@@ -161,7 +151,7 @@ class SoakIT {
     }
 
     private boolean mustNotPass() {
-        return cards.forbidPassing(acknowledged.modeOfJobs()) || BREAKING.contains(ownLine);
+        return cards.forbidPassing(acknowledged.modeOfJobs()) || ownFile.breaksJobs();
     }
 
     private void checkVerdict() {
@@ -170,12 +160,8 @@ class SoakIT {
         }
     }
 
-    /** The command comes first, since a request for the status has the service look at the files. */
     private void assertNotPassed() {
-        assertThat(check().out()).doesNotStartWith("passed");
-        assertThat(verdict().get("outcome").asString())
-                .as("with %s %s", cards.fault(), ownLine)
-                .isNotEqualTo("passed");
+        verdict.assertNotPassed("with " + cards.fault() + " " + ownFile.line());
     }
 
     /** Waits until the service has made up its mind, and runs a real job on the same cards under the same files. */
@@ -184,12 +170,7 @@ class SoakIT {
             // Nothing tells of a card that has broken in silence until its next probe.
             probe();
         }
-        String outcome = await().atMost(PATIENCE)
-                .until(
-                        this::verdict,
-                        verdict -> !verdict.get("outcome").asString().equals("inconclusive") || !isTrying(verdict))
-                .get("outcome")
-                .asString();
+        String outcome = verdict.awaitDecided();
         PerftestPair.Result job = new PerftestPair(ucx.perftest(), 2, cards.faults())
                 .run(
                         directory.resolve("job"),
@@ -204,25 +185,10 @@ class SoakIT {
         count(outcome + " beside a job that " + (job.ran() ? "ran" : "failed"));
     }
 
-    private static boolean isTrying(JsonNode verdict) {
-        return verdict.get("missing").findValuesAsString("reason").stream()
-                .anyMatch(reason -> reason.matches(".*not (yet|probed).*"));
-    }
-
     private void editBlock() throws IOException {
         if (!disk.isFull()) {
             acknowledged.editBlock(otherMode(), this::assertNotPassed);
         }
-    }
-
-    private void editOwnFile() throws IOException {
-        List<String> lines = random.nextInt(4) == 0 ? BREAKING : HARMLESS;
-        setOwnLine(lines.get(random.nextInt(lines.size())));
-    }
-
-    private void setOwnLine(String line) throws IOException {
-        ownLine = line;
-        WholeFile.write(ucx.conf(), (line + "\n").getBytes(UTF_8), WholeFile.READABLE);
     }
 
     private void dryRun() {
@@ -248,7 +214,7 @@ class SoakIT {
             Api.Response response = acknowledged.put(mode, "quick");
             if (cards.faultReaches(mode)) {
                 assertThat(response.status()).as(response.body()).isEqualTo(422);
-            } else if (BREAKING.contains(ownLine)) {
+            } else if (ownFile.breaksJobs()) {
                 // A service that started on a full disk has had no room to ask UCX, and then says that no job has run.
                 assertThat(response.status() != 200
                                 || !response.json().at("/extent/missing").isEmpty())
@@ -379,13 +345,10 @@ class SoakIT {
     private void mend() throws IOException {
         disk.free();
         cards.mend();
-        setOwnLine("");
+        ownFile.write("");
         // This moves the block past any site line that outranks it.
         acknowledged.put(otherMode(), "none").ok();
-        await().pollDelay(Duration.ZERO).atMost(PATIENCE).untilAsserted(() -> {
-            assertThat(check().out()).startsWith("passed");
-            assertThat(verdict().get("outcome").asString()).isEqualTo("passed");
-        });
+        verdict.awaitPassed();
         judge();
     }
 
@@ -434,18 +397,6 @@ class SoakIT {
                 "--belfry.sysfs-root=" + cards.sysfs(),
                 "--belfry.ucx.info=" + ucx.info(),
                 "--belfry.drift.interval=500ms");
-    }
-
-    private JsonNode verdict() {
-        return service.admin().get("status").ok().get("verdict");
-    }
-
-    private Command.Result check() {
-        return Command.of(
-                        Tools.DIST.resolve("libexec/belfry-check"),
-                        "--file",
-                        disk.stateDir().resolve("verdict"))
-                .run();
     }
 
     private String otherMode() {
