@@ -232,7 +232,7 @@ class CommandsIT {
                             .flatMap(transport -> Stream.of("st64b", "generic")
                                     .map(copy -> transport.word() + " bf_post " + copy + " passed"))
                             .toList());
-            assertThat(applied.at("/ucxTraffic/0/outcome").asString()).isEqualTo("skipped");
+            assertThat(applied.at("/ucxEndpoint/outcome").asString()).isEqualTo("skipped");
             assertThat(Files.readAllLines(ls64.stateDir().resolve("ucx/ucx.env")))
                     .hasSize(8)
                     .allMatch(ST64B_LINE::contains);
