@@ -95,7 +95,8 @@ class SlurmIT {
                 .filter(block -> block.startsWith("srun"))
                 .findFirst()
                 .orElseThrow();
-        assertThat(node.user(meet.replace("per-node=1", "per-node=2")).ok()).contains("revision  1", "rc_mlx5", "2 of 2 ranks passed");
+        assertThat(node.user(meet.replace("per-node=1", "per-node=2")).ok())
+                .contains("revision  1", "rc_mlx5", "2 of 2 ranks passed");
 
         String job = submit("srun --ntasks=2 " + waitFor("explained"), "--ntasks=2");
         String explain = "belfry explain --json --job " + job;
