@@ -54,7 +54,7 @@ class ShellIT {
             terminal.type("conf\tse\t--tr\tud\t--mm\tdb_\t");
             terminal.awaitLastLine(PROMPT + " config set --transport ud_mlx5 --mmio-mode db_lock");
             terminal.enter("--comment 'at last!'");
-            terminal.awaitText("is published and proved \\(simulated\\).*\\n" + PROMPT);
+            terminal.awaitText("is published and proved in part \\(simulated\\).*\\n" + PROMPT);
             assertThat(terminal.screenWithColours()).contains("\u001b[32m+ transports.ud_mlx5.mmioMode: db_lock");
 
             terminal.enter("stauts");
