@@ -126,8 +126,8 @@ static void each_card_of_a_mixed_node_says_what_it_is(void **state)
                   "info")
             ->result;
     static const char *const EXPECTED[] = {
-        "{'virtualFunction':false,'managesSwitches':false,'relaxedKeysOnly':false,"
-        "'ports':[{'linkLayer':'infiniband','state':'active','linkUp':true}]}",
+        ("{'virtualFunction':false,'managesSwitches':false,'relaxedKeysOnly':false,"
+         "'ports':[{'linkLayer':'infiniband','state':'active','linkUp':true}]}"),
         "{'ports':[{'linkLayer':'ethernet','gidIndex':4}]}",
         "{'virtualFunction':true,'managesSwitches':false,'partId':4126,'pcieLink':null}",
         "{'managesSwitches':true,'ports':[{'state':'init','linkUp':true}]}",
