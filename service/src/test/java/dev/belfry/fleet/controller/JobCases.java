@@ -151,7 +151,9 @@ abstract class JobCases {
         eventually(
                 () -> assertThat(cluster.kubectl("describe", "node", "node-b").ok())
                         .doesNotContain("verdict=failed", "BelfryVerdictFailed"));
-        assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-b .*Unmanaged +passed +True");
+        // The trial job follows the probe.
+        eventually(() ->
+                assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-b .*Unmanaged +passed +True"));
     }
 
     @Test
