@@ -88,7 +88,8 @@ public final class Kubernetes implements AutoCloseable {
                         "--service-account-signing-key-file=accounts.key",
                         "--audit-policy-file=audit.yaml",
                         "--audit-log-path=audit.log",
-                        "--audit-log-maxsize=0")
+                        // In MB. A log that was rotated would hide writes, and 0 stands for 100.
+                        "--audit-log-maxsize=100000")
                 // Collecting garbage is otherwise a large part of its work.
                 .env("GOGC", 300)
                 .in(directory)
