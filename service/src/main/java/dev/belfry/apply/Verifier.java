@@ -72,13 +72,14 @@ class Verifier {
 
     /** The proof that is there already for the settings in force, if it is as thorough as is asked and all of it passed. */
     Optional<Proof> standing(Candidate live, Draft draft) {
-        Snapshot now = next(live, draft);
+        Snapshot inForce = snapshots.look();
+        Snapshot now = snapshots.afterPublishing(inForce, live.settings(), draft);
         Assessment assessment = Assessment.of(now);
         Due due = Due.of(now, Due.Scope.UNPASSED);
         boolean suffices = due.probes().isEmpty()
                 && due.jobs().isEmpty()
                 && assessment.doorbells().missing().isEmpty()
-                && assessment.verifies(snapshots.look().published())
+                && assessment.verifies(inForce.published())
                 && assessment.doorbells().used().stream()
                         .allMatch(probe -> probe.coverage().compareTo(coverage(live)) >= 0);
         if (!suffices) {

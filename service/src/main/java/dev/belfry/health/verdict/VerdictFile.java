@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.files.WholeFile;
 import dev.belfry.common.findings.Finding;
+import dev.belfry.common.text.Digest;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.effective.Addressing;
@@ -25,11 +26,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -128,7 +126,7 @@ record VerdictFile(Path path, Path sysfs) {
                         file.path(), Optional.ofNullable(file.actual()).map(bytes -> bytes.getBytes(ISO_8859_1))));
         files.forEach((file, bytes) -> {
             if (bytes.isPresent()) {
-                line.accept("sha256", sha256(bytes.get()) + "  " + file);
+                line.accept("sha256", Digest.sha256(bytes.get()) + "  " + file);
             } else if (Files.isReadable(file) || !Files.exists(file)) {
                 line.accept("absent", file.toString());
             }
@@ -140,14 +138,6 @@ record VerdictFile(Path path, Path sysfs) {
         about.node().activeRails().stream()
                 .filter(rail -> requireNonNull(about.reading()).ports().containsKey(rail))
                 .forEach(rail -> line.accept("active", rail.device() + "/ports/" + rail.port()));
-    }
-
-    private static String sha256(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     /**

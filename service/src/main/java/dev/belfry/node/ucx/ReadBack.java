@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 /** What {@code ucx_info -c} printed for each transport and for each name in the {@code ucx} map, beside what the settings ask for. */
 public record ReadBack(Map<Transport, Reading> transports, Map<String, Reading> keys, List<Finding> findings) {
     /** What UCX prints of a value that it cannot parse. The group is the key. */
-    static final Pattern REJECTION = Pattern.compile("Invalid value for (\\w+).*");
+    private static final Pattern REJECTION = Pattern.compile("Invalid value for (\\w+).*");
 
     static final Comparator<Reading> WORST_FIRST = Comparator.comparing(
                     (Reading each) -> each.status() != Status.DIFFERS)
