@@ -590,6 +590,11 @@ GET /api/v1/revisions/{n}:
             host: {cpuVendor: null, cpuModel: null, productName: null}
             error: null
           agent: {state: up, supervised: true, pid: 23766, version: 0.3.0, restarts: 0, error: null}
+GET /api/v1/revisions/rollback-target:
+  After two applies:
+    url: /api/v1/revisions/rollback-target
+    type: application/json
+    response: {revision: 1, current: 2, undoesRollback: false, furtherBack: null}
 POST /api/v1/revisions/{n}/restore:
   In an emergency:
     url: /api/v1/revisions/1/restore?force=true

@@ -5,25 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 import dev.belfry.apply.ApplyRequest;
 import dev.belfry.apply.Config;
 import dev.belfry.apply.Proof;
-import dev.belfry.common.findings.Code;
-import dev.belfry.common.findings.Finding;
 import dev.belfry.model.settings.Change;
 import dev.belfry.model.settings.SettingsFormat;
 import dev.belfry.node.history.HistoryEntry;
 import dev.belfry.node.history.Observation;
 import dev.belfry.shell.client.Client;
-import dev.belfry.shell.client.Reply;
 import dev.belfry.shell.command.Call;
 import dev.belfry.shell.command.Fields;
 import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Meanings;
-import dev.belfry.shell.exit.Failure;
 import dev.belfry.shell.tables.ProbeTables;
 import dev.belfry.shell.terminal.Output;
 import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
 import dev.belfry.store.revisions.Revision;
+import dev.belfry.store.revisions.RollbackTarget;
 import dev.belfry.store.revisions.Verify;
 import jakarta.validation.constraints.Min;
 import jakarta.validation.constraints.NotNull;
@@ -185,47 +182,22 @@ public final class HistoryCommands {
             restore(call, revision, query, ifRevision);
             return;
         }
-        Reply status = call.client().get("/status");
-        long current = status.json().path("revision").asLong();
-        boolean lost =
-                status.list("findings", Finding.class).stream().anyMatch(finding -> finding.is(Code.HISTORY_LOST));
-        if (current == 0) {
-            throw Failure.of(
-                    Code.NOT_FOUND,
-                    lost ? "The history has been lost." : "Nothing has been applied yet.",
-                    lost ? "belfry rollback 0 sets nothing." : "There is no revision to go back to.");
+        RollbackTarget target = call.client().get("/revisions/rollback-target").as(RollbackTarget.class);
+        if (target.undoesRollback()) {
+            warnOfUndoing(call.out().errors(), target);
         }
-        // Where the published revision is lost, the one before it that can be had is the history's newest.
-        long target = lost ? current : before(call, current);
-        if (!lost) {
-            warnIfUndoing(call, call.client().get("/revisions/" + current).as(Revision.class), target);
-        }
-        // "The one before" means nothing if another apply lands meanwhile.
-        restore(call, target, query, requireNonNullElse(ifRevision, current));
+        // If another apply lands meanwhile, the target is out of date, and If-Match has the service refuse it.
+        restore(call, target.revision(), query, requireNonNullElse(ifRevision, target.current()));
     }
 
-    /** The revision before a rollback is the one that was rolled back, which whoever repeats the command seldom wants. */
-    private static void warnIfUndoing(Call call, Revision current, long target) {
-        Long restored = current.restoredFrom();
-        if (restored != null) {
-            call.out()
-                    .errors()
-                    .line(
-                            Style.NOTICE.of(
-                                    "Revision %d was itself a rollback, so this undoes it, and brings back the settings of revision %d."
-                                            .formatted(current.revision(), target)),
-                            restored == 0
-                                    ? ""
-                                    : " To go further back, run belfry rollback " + before(call, restored) + ".");
-        }
-    }
-
-    /** The numbers have a gap where revisions were lost. */
-    private static long before(Call call, long revision) {
-        return call.client().get("/revisions?limit=1&before=" + revision).list("items", Revision.class).stream()
-                .mapToLong(Revision::revision)
-                .findFirst()
-                .orElse(0);
+    /** An operator who repeats a rollback usually wants to go further back, and would not expect to undo the first. */
+    private static void warnOfUndoing(Output errors, RollbackTarget target) {
+        String warning =
+                "Revision %d was itself a rollback, so this undoes it, and brings back the settings of revision %d.";
+        Long furtherBack = target.furtherBack();
+        errors.line(
+                Style.NOTICE.of(warning.formatted(target.current(), target.revision())),
+                furtherBack == null ? "" : " To go further back, run belfry rollback " + furtherBack + ".");
     }
 
     private static void restore(Call call, long revision, ObjectNode query, @Nullable Long ifRevision) {

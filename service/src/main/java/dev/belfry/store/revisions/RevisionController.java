@@ -13,9 +13,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/revisions")
 class RevisionController {
     private final Revisions revisions;
+    private final Unrecorded unrecorded;
 
-    RevisionController(Revisions revisions) {
+    RevisionController(Revisions revisions, Unrecorded unrecorded) {
         this.revisions = revisions;
+        this.unrecorded = unrecorded;
     }
 
     @Operation(summary = "Revisions, newest first, without their proofs")
@@ -29,5 +31,11 @@ class RevisionController {
     @GetMapping("/{n}")
     Revision get(@PathVariable long n) {
         return revisions.get(n);
+    }
+
+    @Operation(summary = "The revision that a rollback restores when none is named")
+    @GetMapping("/rollback-target")
+    RollbackTarget rollbackTarget() {
+        return RollbackTarget.choose(revisions, unrecorded.lost().isPresent());
     }
 }
