@@ -16,13 +16,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
-import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.command.CommandRegistry;
 import org.springframework.shell.jline.CommandCompleter;
 import org.springframework.shell.jline.CommandHighlighter;
@@ -32,11 +30,8 @@ import org.springframework.shell.jline.JLineShellRunner;
 
 /** The interactive shell: Spring Shell's loop over a JLine reader, with completion and history. */
 final class Interactive extends JLineShellRunner {
-    private final Session session;
-
     private Interactive(LineReader reader, Shell shell, Session session) {
         super(new Prompt(reader, session), shell.parser(), shell.registry());
-        this.session = session;
     }
 
     static int run(Shell shell, Session session) {
@@ -55,11 +50,6 @@ final class Interactive extends JLineShellRunner {
                             "Give the command as arguments.")
                     .report(session.output(false));
         }
-    }
-
-    @Override
-    public InputReader getReader() {
-        return session;
     }
 
     /** Commands report their own failures, so the loop has nothing to add. */
@@ -98,7 +88,7 @@ final class Interactive extends JLineShellRunner {
         }
     }
 
-    /** Ctrl-C drops the line and Ctrl-D leaves, as in other shells. */
+    /** Spring Shell's loop ends at any exception from its input, so Ctrl-C is caught here to drop only the line. */
     private static final class Prompt extends JLineInputProvider {
         private final Session session;
 
@@ -111,15 +101,13 @@ final class Interactive extends JLineShellRunner {
         public String readInput() {
             try {
                 String line = getLineReader().readLine("belfry> ");
-                List<String> words = TypedLines.split(line, session.env());
+                List<String> words = TypedLines.split(line);
                 return words.isEmpty() ? "" : TypedLines.leaves(words) ? "exit" : line;
             } catch (Failure usage) {
                 usage.report(session.output(false));
                 return "";
             } catch (UserInterruptException dropped) {
                 return "";
-            } catch (EndOfFileException left) {
-                return "exit";
             }
         }
     }

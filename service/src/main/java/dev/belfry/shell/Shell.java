@@ -15,6 +15,7 @@ import java.io.InputStreamReader;
 import java.util.List;
 import java.util.logging.LogManager;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.CommandExecutor;
 import org.springframework.shell.core.command.CommandRegistry;
@@ -80,7 +81,7 @@ public final class Shell {
             return usage.report(session.output(StrictParser.wantsJson(words)));
         }
         CommandContext context =
-                new CommandContext(input, registry, session.out().writer(), session);
+                new CommandContext(input, registry, session.out().writer(), new InputReader() {});
         return new CommandExecutor(registry).execute(context).code();
     }
 
@@ -89,7 +90,7 @@ public final class Shell {
         BufferedReader lines = new BufferedReader(new InputStreamReader(session.in(), UTF_8));
         try {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                List<String> words = TypedLines.split(line, session.env());
+                List<String> words = TypedLines.split(line);
                 if (TypedLines.leaves(words)) {
                     break;
                 }

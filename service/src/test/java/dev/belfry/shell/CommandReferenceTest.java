@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -48,7 +47,7 @@ class CommandReferenceTest {
         DeclaredCommand command = named(name);
         assertThat(command.getHelp().lines().toList()).isNotEmpty();
         for (String example : command.getHelp().lines().toList()) {
-            List<String> words = TypedLines.split(example, Map.of());
+            List<String> words = TypedLines.split(example);
             assertThat(
                             isProgram(command)
                                     ? words.get(0)
@@ -67,6 +66,7 @@ class CommandReferenceTest {
         assertThat(command.getOptions().stream().map(CommandOption::longName)).doesNotHaveDuplicates();
         assertThat(Cli.withNoService().type(name + " --help").ok())
                 .startsWith("NAME\n    " + name + " - ")
+                .doesNotContainPattern("\\b(String|Long|Integer|Path|boolean|long)\\b|[A-Z][a-z]+Mode|\\[]")
                 .isEqualTo(Cli.withNoService().type("help " + name).ok());
     }
 
@@ -75,7 +75,17 @@ class CommandReferenceTest {
         assertThat(Cli.withNoService().type("help history diff").ok())
                 .contains("belfry history diff [OPTION]... FROM [TO]\n");
         assertThat(Cli.withNoService().type("peer --help").ok())
-                .contains("belfry peer --peer-token-file VALUE [OPTION]... URL\n");
+                .contains("belfry peer --peer-token-file PATH [OPTION]... URL\n");
+    }
+
+    @Test
+    void helpLabelsEachValueAndGivesItsDefault() {
+        assertThat(Cli.withNoService().type("help peer").ok())
+                .contains(
+                        "    --settings PATH\n",
+                        "    --every-pair\n",
+                        "    --transport VALUE\n        only this transport (rc_mlx5, dc_mlx5, ud_mlx5)\n",
+                        "    --wait NUMBER\n        seconds of silence that fail a pair; 10 by default\n");
     }
 
     @Test
@@ -136,7 +146,7 @@ class CommandReferenceTest {
         if (!command.inputs().isEmpty() && !isProgram(command)) {
             text.append("\n| Argument | Meaning |\n|---|---|\n");
             command.inputs()
-                    .forEach(param -> text.append("| `" + param.name() + "` | " + meaning(command, param) + " |\n"));
+                    .forEach(param -> text.append("| `" + param.name() + "` | " + meaning(param) + " |\n"));
         }
         return text.toString();
     }
@@ -145,14 +155,8 @@ class CommandReferenceTest {
         return !command.getAvailabilityProvider().get().isAvailable();
     }
 
-    private static String meaning(Command command, Input param) {
+    private static String meaning(Input param) {
         String choices = param.choices().isEmpty() ? "" : " (`" + String.join("`, `", param.choices()) + "`)";
-        String fallback = command.getOptions().stream()
-                .filter(option -> option.isOptionEqual(param.name()))
-                .map(CommandOption::defaultValue)
-                .filter(value -> !value.isEmpty())
-                .map(value -> "; " + value + " by default")
-                .collect(Collectors.joining());
-        return param.meaning().replace("|", "\\|") + fallback + choices;
+        return param.meaning().replace("|", "\\|") + choices;
     }
 }

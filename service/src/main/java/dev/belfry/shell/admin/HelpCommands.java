@@ -7,23 +7,20 @@ import dev.belfry.shell.command.Groups;
 import dev.belfry.shell.command.Rest;
 import dev.belfry.shell.parsing.CommandNames;
 import dev.belfry.shell.parsing.DeclaredCommand;
+import dev.belfry.shell.parsing.Input;
 import dev.belfry.shell.terminal.Output;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.shell.core.command.CommandArgument;
 import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.CommandRegistry;
-import org.springframework.shell.core.command.Help;
-import org.springframework.shell.core.command.ParsedInput;
 import org.springframework.shell.core.command.annotation.Arguments;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.CommandGroup;
+import org.springframework.shell.core.utils.Utils;
 
 @CommandGroup(name = Groups.ADMIN)
 public final class HelpCommands {
@@ -35,7 +32,7 @@ public final class HelpCommands {
         out.line("belfry " + version);
     }
 
-    /** Spring Shell's {@link Help} writes the text. It has no examples or JSON, and takes an unknown name for none. */
+    /** This replaces Spring Shell's help command, which prints no JSON and succeeds for an unknown name. */
     @Command(
             name = "help",
             alias = {"--help", "-h"},
@@ -43,8 +40,7 @@ public final class HelpCommands {
             help = "help config set")
     void help(
             CommandContext context,
-            @Arguments @Rest(name = "COMMAND...", description = "the command to explain") String[] words)
-            throws Exception {
+            @Arguments @Rest(name = "COMMAND...", description = "the command to explain") String[] words) {
         Output out = Call.of(context).out();
         CommandRegistry registry = context.commandRegistry();
         String prefix = words.length == 0 ? "" : String.join(" ", words) + " ";
@@ -54,27 +50,30 @@ public final class HelpCommands {
                 .toList();
         if (!group.isEmpty() && registry.getCommandByName(prefix.strip()) == null) {
             out.json(Map.of("commands", group.stream().map(Summary::of).toList()));
-            print(out, text(context, new CommandRegistry(Set.copyOf(group)), ""));
+            print(out, Utils.formatAvailableCommands(new CommandRegistry(Set.copyOf(group))));
             out.line("belfry help COMMAND gives its options and examples. belfry alone opens the interactive shell.");
         } else {
             DeclaredCommand command = CommandNames.find(registry, List.of(words));
             out.json(Summary.of(command));
-            // Help's synopsis brackets the required options in place of the optional ones, and shows flags with values.
-            String synopsis = Matcher.quoteReplacement("belfry " + command.usage());
-            print(out, text(context, registry, command.getName()).replaceFirst("(?<=SYNOPSIS\n\t).*", synopsis));
-            out.line("EXAMPLES");
-            command.getHelp().lines().forEach(example -> out.line("    belfry " + example));
+            explain(out, command);
         }
     }
 
-    private static String text(CommandContext context, CommandRegistry commands, String name) throws Exception {
-        StringWriter text = new StringWriter();
-        ParsedInput asked = ParsedInput.builder()
-                .addArgument(CommandArgument.with().value(name).build())
-                .build();
-        new Help().execute(new CommandContext(asked, commands, new PrintWriter(text), context.inputReader()));
-        // Help prints a default even where there is none.
-        return text.toString().replace(", default = ]", "]").replace("\t[default = ]\n", "");
+    /** Spring Shell's page for a command names Java types and has no examples, and no template can change it. */
+    private static void explain(Output out, DeclaredCommand command) {
+        print(out, "NAME\n\t" + command.getName() + " - " + command.getDescription());
+        print(out, "SYNOPSIS\n\tbelfry " + command.usage());
+        if (!command.arguments().isEmpty()) {
+            print(out, "ARGUMENTS\n" + entries(command.arguments()));
+        }
+        print(out, "OPTIONS\n" + entries(command.options()) + "\t--help or -h\n\t\tprint this help");
+        print(out, "EXAMPLES\n" + command.getHelp().replaceAll("(?m)^", "\tbelfry "));
+    }
+
+    private static String entries(List<Input> inputs) {
+        return inputs.stream()
+                .map(input -> "\t" + input.spelling() + "\n\t\t" + input.description() + "\n")
+                .collect(Collectors.joining());
     }
 
     private static void print(Output out, String text) {
@@ -89,7 +88,7 @@ public final class HelpCommands {
                     command.getDescription(),
                     command.usage(),
                     Stream.concat(
-                                    command.getOptions().stream().map(option -> "--" + option.longName()),
+                                    command.options().stream().map(Input::name),
                                     Stream.of("--help"))
                             .toList(),
                     command.getHelp().lines().toList());

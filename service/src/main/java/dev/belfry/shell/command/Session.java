@@ -14,15 +14,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.springframework.shell.core.InputReader;
 
 /**
- * A command's environment and its three streams. Spring Shell hands it to the command as the context's reader.
+ * A command's environment and its three streams.
  *
  * @param interactive whether Ctrl-C must end the command and spare the process
  */
-public record Session(Map<String, String> env, InputStream in, Sink out, Sink err, boolean interactive)
-        implements InputReader {
+public record Session(Map<String, String> env, InputStream in, Sink out, Sink err, boolean interactive) {
     public static Session ofThisProcess(boolean interactive) {
         Map<String, String> env = System.getenv();
         return new Session(

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.shell.core.ParameterValidationException;
 import org.springframework.shell.core.command.AbstractCommand;
-import org.springframework.shell.core.command.CommandArgument;
 import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.CommandOption;
 import org.springframework.shell.core.command.CommandRegistry;
@@ -28,6 +27,9 @@ import org.springframework.util.ReflectionUtils;
  * Its {@code ExitStatusExceptionMapper} cannot print them, since it is not told the command's options or streams.
  */
 public final class DeclaredCommand extends AbstractCommand {
+    private static final CommandOption JSON =
+            CommandOption.with().longName("json").type(boolean.class).build();
+
     private final AbstractCommand annotated;
     private final Method method;
     private final Session session;
@@ -43,8 +45,7 @@ public final class DeclaredCommand extends AbstractCommand {
                 .toList();
         setAliases(annotated.getAliases());
         setAvailabilityProvider(annotated.getAvailabilityProvider());
-        setOptions(describedOptions());
-        setArguments(arguments().stream().map(DeclaredCommand::describe).toList());
+        setOptions(Stream.concat(annotated.getOptions().stream(), Stream.of(JSON)).toList());
         setCompletionProvider(new ValueCompletion(this, annotated.getCompletionProvider(), registry));
     }
 
@@ -57,19 +58,20 @@ public final class DeclaredCommand extends AbstractCommand {
     public String usage() {
         return Stream.of(
                         Stream.of(getName()),
-                        options().stream().filter(Input::required).map(option -> option.name() + " VALUE"),
+                        options().stream().filter(Input::required).map(Input::spelling),
                         Stream.of("[OPTION]..."),
                         arguments().stream().map(each -> each.required() ? each.name() : "[" + each.name() + "]"))
                 .flatMap(words -> words)
                 .collect(Collectors.joining(" "));
     }
 
-    List<Input> options() {
+    /** The command's options, with the {@code --json} that every command takes. */
+    public List<Input> options() {
         return Stream.concat(inputs.stream().filter(Input::isOption), Stream.of(Input.JSON))
                 .toList();
     }
 
-    List<Input> arguments() {
+    public List<Input> arguments() {
         return inputs.stream().filter(input -> !input.isOption()).toList();
     }
 
@@ -98,11 +100,7 @@ public final class DeclaredCommand extends AbstractCommand {
                 Input.of(method.getParameters()[parameterIndex(violation)]).orElseThrow();
         return violation.getInvalidValue() instanceof Number number
                 ? Failure.usage(input.name() + " cannot be " + number + ".", "It " + violation.getMessage() + ".")
-                : lacks(input);
-    }
-
-    Failure lacks(Input input) {
-        return Failure.usage(
+                : Failure.usage(
                 getName() + " needs " + input.name().replace("...", "") + ".", "That is: " + input.description() + ".");
     }
 
@@ -110,32 +108,5 @@ public final class DeclaredCommand extends AbstractCommand {
         List<jakarta.validation.Path.Node> path = new ArrayList<>();
         violation.getPropertyPath().forEach(path::add);
         return path.get(1).as(ParameterNode.class).getParameterIndex();
-    }
-
-    private List<CommandOption> describedOptions() {
-        List<CommandOption> described = new ArrayList<>();
-        for (Input input : options()) {
-            CommandOption declared = annotated.getOptions().stream()
-                    .filter(option -> option.isOptionEqual(input.name()))
-                    .findFirst()
-                    .orElseGet(() -> new CommandOption(' ', "json", null, false, "", null, boolean.class));
-            described.add(new CommandOption(
-                    declared.shortName(),
-                    declared.longName(),
-                    input.description(),
-                    declared.required(),
-                    declared.defaultValue(),
-                    null,
-                    declared.type()));
-        }
-        return described;
-    }
-
-    private static CommandArgument describe(Input input) {
-        return CommandArgument.with()
-                .description(input.name() + ": " + input.description())
-                .defaultValue("")
-                .type(input.repeatable() ? input.type().arrayType() : input.type())
-                .build();
     }
 }

@@ -6,11 +6,13 @@ import dev.belfry.shell.command.Rest;
 import jakarta.validation.constraints.NotEmpty;
 import jakarta.validation.constraints.NotNull;
 import java.lang.reflect.Parameter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.springframework.shell.core.command.annotation.Argument;
 import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.util.ClassUtils;
 
 /**
  * One option or argument of a command's method.
@@ -31,7 +33,8 @@ public record Input(
         Rest rest = parameter.getAnnotation(Rest.class);
         if (option != null) {
             String name = option.longName().isEmpty() ? parameter.getName() : option.longName();
-            return Optional.of(of(parameter, "--" + name, option.description()));
+            String fallback = option.defaultValue().isEmpty() ? "" : "; " + option.defaultValue() + " by default";
+            return Optional.of(of(parameter, "--" + name, option.description() + fallback));
         } else if (argument != null) {
             return Optional.of(of(parameter, parameter.getName().toUpperCase(Locale.ROOT), argument.description()));
         }
@@ -45,10 +48,7 @@ public record Input(
         List<String> choices = some != null
                 ? List.of(some.value())
                 : type.isEnum() ? LowerCaseEnum.all(type.asSubclass(LowerCaseEnum.class)) : List.of();
-        Option option = parameter.getAnnotation(Option.class);
-        boolean required = (option != null && option.required())
-                || parameter.isAnnotationPresent(NotNull.class)
-                || parameter.isAnnotationPresent(NotEmpty.class);
+        boolean required = parameter.isAnnotationPresent(NotNull.class) || parameter.isAnnotationPresent(NotEmpty.class);
         return new Input(name, meaning, type, required, array, choices);
     }
 
@@ -61,7 +61,16 @@ public record Input(
         return name.startsWith("-- ");
     }
 
-    /** Its meaning with its choices, which Spring Shell's help does not list. */
+    /** The name as help shows it, with a label for an option's value: {@code --limit NUMBER}. */
+    public String spelling() {
+        if (!isOption() || type == boolean.class) {
+            return name;
+        }
+        boolean number = Number.class.isAssignableFrom(ClassUtils.resolvePrimitiveIfNecessary(type));
+        return name + (number ? " NUMBER" : type == Path.class ? " PATH" : " VALUE");
+    }
+
+    /** The meaning, followed by the choices if there are any. */
     public String description() {
         return meaning + (choices.isEmpty() ? "" : " (" + String.join(", ", choices) + ")");
     }

@@ -51,7 +51,7 @@ public final class StrictParser implements CommandParser {
     /** Parses a line of the interactive shell, and prints its mistake before it throws. */
     @Override
     public ParsedInput parse(String line) {
-        List<String> words = TypedLines.split(line, session.env());
+        List<String> words = TypedLines.split(line);
         try {
             return parse(words);
         } catch (Failure usage) {
@@ -145,11 +145,6 @@ public final class StrictParser implements CommandParser {
                 check(option, one);
             }
             options.merge(option, value, (first, next) -> first + "," + next);
-        }
-        for (Input option : command.options()) {
-            if (option.required() && !options.containsKey(option)) {
-                throw command.lacks(option);
-            }
         }
         return options.entrySet().stream()
                 .map(option -> CommandOption.with()

@@ -30,6 +30,7 @@ import dev.belfry.shell.terminal.Style;
 import dev.belfry.shell.terminal.Table;
 import dev.belfry.shell.terminal.Units;
 import jakarta.validation.constraints.NotEmpty;
+import jakarta.validation.constraints.NotNull;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,9 +61,8 @@ public final class PeerCommand {
                     String url,
             @Option(
                             longName = "peer-token-file",
-                            required = true,
                             description = "a file that holds the other node's admin token")
-                    Path peerTokenFile,
+                    @NotNull Path peerTokenFile,
             @Option(description = "try these settings on this node, and publish nothing") @Nullable Path settings,
             @Option(longName = "every-pair", description = "connect each rail to every rail of the other node")
                     boolean everyPair,
