@@ -42,7 +42,7 @@ public final class ArchiveTraining {
         train();
     }
 
-    /** Returns the worst exit status, which is not 0 if the recording no longer fits the commands. */
+    /** Returns the highest exit status of the commands. It is not 0 if the recorded answers no longer fit them. */
     static int train() throws IOException {
         try (InputStream recording =
                         requireNonNull(ArchiveTraining.class.getResourceAsStream("recorded-answers.json"));

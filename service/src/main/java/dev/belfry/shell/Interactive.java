@@ -35,7 +35,7 @@ final class Interactive extends JLineShellRunner {
     }
 
     static int run(Shell shell, Session session) {
-        // The exec provider unpacks no native library, so it works with a noexec /tmp.
+        // JLine's exec provider unpacks no native library, so it works where /tmp is mounted noexec.
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .provider("exec")
@@ -68,7 +68,7 @@ final class Interactive extends JLineShellRunner {
         if (session.out().coloured()) {
             reader.highlighter(new CommandHighlighter(registry));
         } else {
-            // JLine takes a plain style for an unset one, and would use its colours.
+            // JLine treats a plain style as unset and falls back to its colours, so these styles are set instead.
             reader.variable(LineReader.COMPLETION_STYLE_STARTING, "bold")
                     .variable(LineReader.COMPLETION_STYLE_DESCRIPTION, "faint");
         }
@@ -76,7 +76,7 @@ final class Interactive extends JLineShellRunner {
         return reader.build();
     }
 
-    /** Empty where it cannot be kept, as with a read-only home. */
+    /** Returns the file for typed lines, or nothing if its directory cannot be made, as in a read-only home. */
     private static Optional<Path> historyFile(Map<String, String> env) {
         Path directory = StateLocations.byDefault(env, false).resolveSibling("belfry-shell");
         try {

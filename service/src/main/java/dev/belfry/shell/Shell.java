@@ -40,7 +40,10 @@ public final class Shell {
         parser = context.getBean(StrictParser.class);
     }
 
-    /** Runs one command. With no words it reads commands, from a person or a pipe. Returns the exit status. */
+    /**
+     * Runs the command in {@code words}, and returns its exit status. With no words, it reads commands from the
+     * terminal or a pipe.
+     */
     public static int run(List<String> words) {
         silenceLibraries();
         boolean interactive = words.isEmpty() && Session.isTerminal(0) && Session.isTerminal(1);

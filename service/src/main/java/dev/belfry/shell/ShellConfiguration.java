@@ -122,7 +122,10 @@ class ShellConfiguration {
         return conversions;
     }
 
-    /** For the programs that the launcher or {@code main} starts in place of the shell, which only lists them. */
+    /**
+     * Marks commands such as {@code serve} as unavailable here. The launcher or {@code main} starts them in place of
+     * the shell, which declares them only so that help lists them.
+     */
     @Bean(Groups.OWN_PROGRAM)
     AvailabilityProvider ownProgram() {
         return () -> Availability.unavailable("is a program of its own");

@@ -50,7 +50,7 @@ public final class CompareCommand {
         call.failOn(findings);
     }
 
-    /** An odd group shows only what differs, and the usual one all that it has. */
+    /** Prints a group of nodes. The usual group lists all its facts, and any other only how it differs. */
     private static void show(Output out, NodeGroup group) {
         out.gap();
         out.line(Style.BOLD.of(group.nodes()), " (", Units.count(group.count(), "node"), ")");

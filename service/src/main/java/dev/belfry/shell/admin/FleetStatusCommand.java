@@ -163,7 +163,10 @@ public final class FleetStatusCommand {
                 : node.reason();
     }
 
-    /** Once for each cause, since a wrong resource name gives every node the same one. */
+    /**
+     * Prints why nodes are deferred, once for each cause. One mistake, such as a wrong resource name, can defer every
+     * node.
+     */
     private static void showDeferrals(Output out, List<Overview.Entry> nodes) {
         Map<String, List<String>> byCause = new TreeMap<>();
         for (Overview.Entry node : nodes) {

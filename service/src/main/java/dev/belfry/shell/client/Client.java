@@ -44,7 +44,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Client {
     private static final int READ_TIMEOUT_S = 60;
 
-    /** An apply may wait its turn, and then prove every mode on every device. */
+    /** The timeout is long because an apply may queue behind others, and then prove every mode on every device. */
     private static final int WRITE_TIMEOUT_S = 1800;
 
     private static final int ANSWER_BYTES_MAX = 64 << 20;
@@ -65,7 +65,7 @@ public final class Client {
         this.env = env;
     }
 
-    /** {@code path} with {@code fields} as its query. */
+    /** Returns {@code path} with {@code fields} as its query string. */
     public static String route(String path, ObjectNode fields) {
         return fields.isEmpty()
                 ? path
@@ -159,7 +159,7 @@ public final class Client {
         return request;
     }
 
-    /** The name that the history records: under sudo, the person's and not root's. */
+    /** The user name for the history. Under sudo, it is the name of the person who ran sudo. */
     private String login() {
         return Endpoint.setting(env, "SUDO_USER").orElse(System.getProperty("user.name"));
     }

@@ -18,8 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the service is, and the token to show it. A state directory's token goes only to the address that the
- * service holding that directory's lock announced, since any user can listen on the port of one that has died.
+ * The service's address, and the token to send it. A state directory's token is sent only to the address that was
+ * announced by the service that holds the directory's lock, because any user can listen on the port of a service that
+ * has died.
  *
  * @param socket the same service's Unix socket, to be used in place of the URL
  */
@@ -53,7 +54,10 @@ public record Endpoint(URI url, String token, @Nullable Path socket) {
         throw notRunning(directories);
     }
 
-    /** Whether the only service that the caller could mean is the package's, and they can read no token of it. */
+    /**
+     * Whether the caller is locked out: they have named no service and run none of their own, and they cannot read a
+     * token of the service that the package installed.
+     */
     public static boolean isClosedToCaller(Map<String, String> env) {
         List<Path> directories = stateDirectories(env);
         return Stream.of("BELFRY_URL", "BELFRY_TOKEN", "BELFRY_TOKEN_FILE")
@@ -68,12 +72,15 @@ public record Endpoint(URI url, String token, @Nullable Path socket) {
                         .allMatch(directory -> announced(directory).isEmpty());
     }
 
-    /** A second service, which a command's own arguments name. */
+    /** The endpoint of another node's service, which a command's arguments name. */
     public static Endpoint of(String url, byte[] tokenFile) {
         return checked(toUrl("URL", url), TypedText.decode(tokenFile).strip(), null);
     }
 
-    /** {@code BELFRY_STATE_DIR}, else the caller's own directories and then the package's. */
+    /**
+     * The state directories to search: {@code BELFRY_STATE_DIR} if it is set, or else the caller's own and then the
+     * package's.
+     */
     public static List<Path> stateDirectories(Map<String, String> env) {
         return setting(env, "BELFRY_STATE_DIR")
                 .map(directory -> List.of(Path.of(directory)))

@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the kernel's list of locks. Trying a lock instead would need its owner's rights, could turn a starting service
- * away, and on a network filesystem would see a service on another host.
+ * Finds whether a service is running by reading /proc/locks. Trying to take the service's lock would be worse: it needs
+ * write access to the file, it could make a starting service fail, and on a network filesystem it would find a service
+ * on another host.
  */
 public final class FileLocks {
     private static final Pattern WRITE_LOCK =

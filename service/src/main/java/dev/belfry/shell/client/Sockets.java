@@ -47,7 +47,7 @@ final class Sockets {
         }
     }
 
-    /** A class of its own, so that a plain HTTP call loads no TLS classes. */
+    /** TLS is in a class of its own, so that a plain HTTP call loads no TLS classes. */
     private static final class Tls {
         static Socket secure(Socket plain, String host, Map<String, String> env) throws IOException {
             SSLSocket socket =

@@ -15,7 +15,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 
-/** A Unix socket as the {@link Socket} that HttpCore needs, which Java offers only for TCP. */
+/** Adapts a Unix socket to {@link Socket}. HttpCore needs that class, and Java offers it only for TCP. */
 final class UnixSocket extends Socket implements ByteChannel {
     private final SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
     private final Selector selector = Selector.open();

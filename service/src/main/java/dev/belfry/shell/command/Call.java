@@ -29,8 +29,8 @@ import org.springframework.shell.core.command.CommandOption;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One use of a command: its output, its exit status and the way to the service. Spring Shell's context has one writer
- * and no environment, so this travels in it as the reader.
+ * One run of a command: its output, its exit status and its client of the service. Spring Shell's context has no place
+ * for these, so a call poses as the context's {@link InputReader}, and {@link #of} takes it out again.
  */
 public final class Call implements InputReader {
     private final String name;
@@ -99,7 +99,7 @@ public final class Call implements InputReader {
         exitWith(failed ? Exit.FAILED : exitStatus);
     }
 
-    /** Fails if any of them is an error. */
+    /** Makes the command fail if any finding is an error. */
     public void failOn(List<Finding> findings) {
         failIf(Finding.anyError(findings));
     }
@@ -137,7 +137,7 @@ public final class Call implements InputReader {
         return session.env();
     }
 
-    /** Finds the service at its first use, so that a command that never asks needs none. */
+    /** Returns the client. The service is looked for only now, so that other commands work without one. */
     public Client client() {
         if (client == null) {
             client = new Client(Endpoint.find(env()), env());
@@ -151,7 +151,7 @@ public final class Call implements InputReader {
         listPage(name, path, limit, before, type, view);
     }
 
-    /** @param command what to type again, with {@code --before}, for the next page */
+    /** Prints one page of a list. The hint for the next page tells the user to type {@code command}. */
     public <T> void listPage(
             String command,
             String path,

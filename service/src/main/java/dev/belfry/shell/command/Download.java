@@ -16,11 +16,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Set;
 
-/** Saves an answer as a file: private, as the API that it came from is, and new, so that nothing is overwritten. */
+/**
+ * Saves an answer of the service as a file. Only its owner can read the file, because the answer needed a token. An
+ * existing file is never overwritten.
+ */
 public final class Download {
     private Download() {}
 
-    /** Leaves the whole file, on disk, or none. */
+    /** Writes the file and syncs it to disk. If that fails part way, the file is deleted. */
     public static void save(Call call, String method, String route, Path file) {
         Client client = call.client();
         try (FileChannel out = FileChannel.open(

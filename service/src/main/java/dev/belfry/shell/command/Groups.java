@@ -1,6 +1,6 @@
 package dev.belfry.shell.command;
 
-/** The headings of help. */
+/** The headings under which help lists the commands. */
 public final class Groups {
     public static final String NODE = "The node";
     public static final String SETTINGS = "Settings";

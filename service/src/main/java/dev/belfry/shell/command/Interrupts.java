@@ -10,7 +10,7 @@ import org.jline.utils.Signals;
 public final class Interrupts {
     private Interrupts() {}
 
-    /** Ctrl-C interrupts {@code work}. At other times it ends the process. */
+    /** Runs {@code work} so that Ctrl-C interrupts its thread, instead of ending the process. */
     public static <T> T during(Supplier<T> work) {
         Object previous = Signals.register("INT", Thread.currentThread()::interrupt);
         try {

@@ -17,7 +17,7 @@ import org.springframework.shell.core.command.CommandOption;
  * interactive shell and for piped lines.
  */
 public final class Programs {
-    /** {@code output} has standard error in it too. */
+    /** How a program ended. {@code output} holds both its standard output and its standard error. */
     public record Result(int exitStatus, String output) {}
 
     private Programs() {}

@@ -37,12 +37,15 @@ public record Session(Map<String, String> env, InputStream in, Sink out, Sink er
         return new Sink(writer, live, live && env.getOrDefault("NO_COLOR", "").isEmpty());
     }
 
-    /** {@code System.console()} cannot tell one stream from another. */
+    /** Whether a file descriptor is a terminal. {@code System.console()} cannot answer that for a single stream. */
     public static boolean isTerminal(int descriptor) {
         return Stream.of("/dev/pts/", "/dev/tty", "/dev/console").anyMatch(target(descriptor)::startsWith);
     }
 
-    /** Whether standard output lost text, as on a full disk. A pipe whose reader has left has lost nothing. */
+    /**
+     * Whether a write to standard output failed, as on a full disk. A pipe that its reader closed does not count, since
+     * that is how {@code head} ends.
+     */
     public boolean lostOutput() {
         return out.writer().checkError() && target(1).startsWith("/");
     }

@@ -4,7 +4,7 @@ package dev.belfry.shell.exit;
 public final class Exit {
     public static final int OK = 0;
 
-    /** Refused, failed, or an error finding. */
+    /** The request was refused, a run did not pass, or a finding is an error. */
     public static final int FAILED = 1;
 
     static final int USAGE = 2;

@@ -50,7 +50,10 @@ public final class Failure extends RuntimeException {
         return findings;
     }
 
-    /** The same failure, with the findings that name a line and no file placed in {@code file}. */
+    /**
+     * Returns this failure with {@code file} named in the findings about its text. The service gets only the text, so
+     * it cannot name the file itself.
+     */
     public Failure inFile(Path file) {
         boolean malformed = problem.path("status").asInt(0) == 400;
         List<Finding> placed = findings.stream()

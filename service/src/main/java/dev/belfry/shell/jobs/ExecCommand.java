@@ -31,7 +31,7 @@ import org.springframework.shell.core.command.annotation.Option;
 
 @CommandGroup(name = Groups.JOBS)
 public final class ExecCommand {
-    /** Set by the launcher, which reads the variables from standard output and then runs the job itself. */
+    /** The launcher sets this variable when it will start the job itself, and needs only the UCX variables printed. */
     private static final String LAUNCHER_RUNS = "BELFRY_EXEC_PRINT";
 
     @Command(name = "exec", description = "Run one job under other settings, and leave the node as it is", help = """
@@ -51,13 +51,14 @@ public final class ExecCommand {
         List<String> assignments = override.variables().entrySet().stream()
                 .map(each -> each.getKey() + "=" + each.getValue())
                 .toList();
-        // Standard output is the job's.
+        // Belfry prints to standard error, because standard output belongs to the job.
         Output errors = call.out().errors();
         errors.json(override);
         errors.findings(override.findings());
         assignments.forEach(errors::line);
         if (call.env().containsKey(LAUNCHER_RUNS)) {
-            // The launcher evaluates this. Settings hold no quote, so each value stays one word of text.
+            // The launcher evaluates these lines in sh, and knows them by the first. A setting cannot hold a quote, so
+            // single quotes keep each value as one literal word.
             System.out.println(": run");
             assignments.forEach(assignment -> System.out.println("export '" + assignment + "'"));
         } else {
@@ -65,7 +66,7 @@ public final class ExecCommand {
         }
     }
 
-    /** An option sets its key for every transport, over the file. */
+    /** Merges the file's settings with the options. An option overrides the file for every transport. */
     private static Settings settings(Call call, @Nullable Path file, Settings named) {
         Settings settings = Settings.NONE;
         if (file != null) {
@@ -85,7 +86,7 @@ public final class ExecCommand {
     private static int start(List<String> command, Map<String, String> variables) {
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
         builder.environment().putAll(variables);
-        // The launcher chose a locale for the JVM.
+        // The launcher changed LC_ALL for the JVM, so the job gets the caller's value back.
         String locale = builder.environment().remove("BELFRY_CALLER_LC_ALL");
         if (locale != null) {
             builder.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);

@@ -87,7 +87,7 @@ public final class ExplainCommand {
         out.findings(explanation.findings());
     }
 
-    /** The transports that this UCX has, together where all that is said of them is the same. */
+    /** Groups this UCX's transports by the lines that explain them, so that the same lines are printed once. */
     private static Map<List<Style.Span>, List<String>> alike(Explanation explanation) {
         UcxVersion version = UcxVersion.parse(explanation.ucxVersion()).orElse(UcxVersion.NEWEST);
         Map<List<Style.Span>, List<String>> alike = new LinkedHashMap<>();
@@ -140,7 +140,9 @@ public final class ExplainCommand {
         return lines;
     }
 
-    /** Only those that set {@code some} apart from the rest. */
+    /**
+     * Names the devices, paths and thread modes in which {@code some} of the resolved values differ from {@code all}.
+     */
     private static String conditions(List<Effective.Resolved> some, List<Effective.Resolved> all) {
         String conditions = Stream.<Function<Effective.Resolved, @Nullable Object>>of(
                         Effective.Resolved::device, Effective.Resolved::path, Effective.Resolved::threadMode)

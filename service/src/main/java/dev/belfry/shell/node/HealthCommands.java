@@ -37,7 +37,7 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.JsonNode;
 
-/** Whether the node is well, and what to send for help if it is not. */
+/** The commands that show whether the node is well, and that gather a support bundle. */
 @CommandGroup(name = Groups.NODE)
 public final class HealthCommands {
     @Command(name = "status", description = "Show the node, its modes and anything wrong with it", help = """
@@ -58,7 +58,7 @@ public final class HealthCommands {
         call.failIf(view.showsFault());
     }
 
-    /** What one look saw, and how to draw it. */
+    /** The result of one poll by {@code watch}, as JSON and as a way to draw it. */
     private record Frame(JsonNode json, Consumer<Output> view) {}
 
     @Command(name = "watch", description = "Show the status and the latest runs as they change", help = """
@@ -79,7 +79,7 @@ public final class HealthCommands {
         }
     }
 
-    /** Returns the last frame. */
+    /** Polls and draws until it has polled {@code count} times or the output is closed. Returns the last frame. */
     private static Frame keepDrawing(Call call, Frame first, Duration interval, long count) {
         Frame shown = first;
         draw(call.out(), shown);
@@ -114,7 +114,7 @@ public final class HealthCommands {
         });
     }
 
-    /** Finds the service anew, since it may have restarted with another port or token. */
+    /** Looks for the service again before each poll, since it may have restarted with another port or token. */
     private static Frame lookAgain(Call call) {
         try {
             return look(new Client(Endpoint.find(call.env()), call.env()));

@@ -11,7 +11,9 @@ import dev.belfry.shell.terminal.Table;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code status} and {@code config show} for a user who may not ask the service: what its world-readable files hold. */
+/**
+ * Shows {@code status} and {@code config show} from the service's world-readable files, for a user who has no token.
+ */
 public final class PublicView {
     private PublicView() {}
 

@@ -34,7 +34,8 @@ final class StatusView {
         url = client.url();
         reply = client.get("/status");
         status = reply.as(Status.class);
-        // Resolving needs the node, and would wait for an agent that is away.
+        // The effective settings need the agent's view of the node. Asking while the agent is down would make the
+        // status wait.
         effective = status.node() != null && status.agent().up() ? client.get("/config/effective") : null;
     }
 

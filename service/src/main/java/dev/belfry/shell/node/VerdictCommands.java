@@ -16,7 +16,7 @@ import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 
-/** The verdict now, and how it came to be. */
+/** The commands that show the current verdict and its history. */
 @CommandGroup(name = Groups.NODE)
 public final class VerdictCommands {
     @Command(name = "check", description = "Report the last verdict, and fail only on a proven fault", help = """

@@ -22,9 +22,10 @@ import org.springframework.shell.core.command.ExitStatus;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Wraps the command that Spring Shell made of an annotated method, to add what Spring Shell lacks: an option that all
- * commands share ({@code --json}), choices and repeated arguments in help, and failures that are printed as findings.
- * Its {@code ExitStatusExceptionMapper} cannot print them, since it is not told the command's options or streams.
+ * Wraps the command that Spring Shell made from an annotated method. It adds the {@code --json} option that all
+ * commands share, completion of values, and failures printed as findings. Spring Shell's
+ * {@code ExitStatusExceptionMapper} cannot print those: it is given neither the options nor the streams, and it never
+ * sees a violated constraint.
  */
 public final class DeclaredCommand extends AbstractCommand {
     private static final CommandOption JSON =
@@ -49,12 +50,12 @@ public final class DeclaredCommand extends AbstractCommand {
         setCompletionProvider(new ValueCompletion(this, annotated.getCompletionProvider(), registry));
     }
 
-    /** Its own options and arguments, in the order of their declaration. */
+    /** The options and arguments that the command's method declares, in their order. */
     public List<Input> inputs() {
         return inputs;
     }
 
-    /** Such as {@code history diff [OPTION]... FROM [TO]}. */
+    /** The command's synopsis, such as {@code history diff [OPTION]... FROM [TO]}. */
     public String usage() {
         return Stream.of(
                         Stream.of(getName()),

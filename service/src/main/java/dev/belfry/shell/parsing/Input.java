@@ -17,16 +17,16 @@ import org.springframework.util.ClassUtils;
 /**
  * One option or argument of a command's method.
  *
- * @param name as messages give it: {@code --limit}, or {@code FILE}
- * @param type of one value
- * @param repeatable whether the method takes an array of them
+ * @param name the name that messages use, such as {@code --limit}, or {@code FILE}
+ * @param type the type of one value
+ * @param repeatable whether the method takes an array of values
  * @param choices the words that it accepts, or none if it takes any
  */
 public record Input(
         String name, String meaning, Class<?> type, boolean required, boolean repeatable, List<String> choices) {
     static final Input JSON = new Input("--json", "print only JSON", boolean.class, false, false, List.of());
 
-    /** Empty for a parameter that users do not give, which is the command's context. */
+    /** Describes a method's parameter. The result is empty for the command's context, which users do not type. */
     static Optional<Input> of(Parameter parameter) {
         Option option = parameter.getAnnotation(Option.class);
         Argument argument = parameter.getAnnotation(Argument.class);

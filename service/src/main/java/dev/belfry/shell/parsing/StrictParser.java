@@ -33,7 +33,7 @@ import org.springframework.shell.core.command.availability.Availability;
  * limit that this class works round.
  */
 public final class StrictParser implements CommandParser {
-    /** Any other word is a value, {@code -} and {@code -1} too. */
+    /** Matches an option. Any other word is a value, including {@code -} and {@code -1}. */
     private static final Pattern OPTION = Pattern.compile("(?s)--?[a-zA-Z][\\w-]*(=.*)?");
 
     private final CommandRegistry registry;
@@ -65,10 +65,11 @@ public final class StrictParser implements CommandParser {
         // Spring Shell honours -- only straight after the command's name, so the words after it are set aside.
         List<String> words = beforeDashes(typed);
         List<String> literal = typed.subList(Math.min(words.size() + 1, typed.size()), typed.size());
+        // The command's name must come first, so a leading --json is moved to the end.
         if (words.size() > 1 && words.get(0).equals(Input.JSON.name())) {
             Collections.rotate(words, -1);
         }
-        // For --help, Spring Shell would print the examples alone.
+        // Spring Shell answers --help with the examples alone, so the line is turned into "help COMMAND".
         if (Stream.of("--help", "-h").anyMatch(flag -> words.lastIndexOf(flag) > 0)) {
             Stream<String> name = words.stream().takeWhile(word -> !isOption(word));
             Stream<String> json = words.stream().filter(Input.JSON.name()::equals);
@@ -92,9 +93,10 @@ public final class StrictParser implements CommandParser {
     }
 
     /**
-     * Spring Shell's parser takes one string, and no quoting carries a lone quote through it. Its time also grows with
-     * the square of the number of words. So each value, or run of arguments, goes through it as an index into
-     * {@code values}, and is put back afterwards.
+     * Has Spring Shell's parser pair the options with their values. That parser takes one string, cannot read a value
+     * that holds a lone quote, and takes time that grows with the square of the number of words. So it is given an
+     * index into {@code values} in place of each value, or of each series of arguments, and the real words are put back
+     * afterwards.
      */
     private ParsedInput read(DeclaredCommand command, List<String> words, List<String> literal) {
         List<List<String>> values = new ArrayList<>();
@@ -109,6 +111,7 @@ public final class StrictParser implements CommandParser {
                     values.add(List.of(parts[1]));
                 }
             } else if (at >= 2 && !isOption(words.get(at - 1)) && !isOption(words.get(at - 2))) {
+                // The previous word is no option's value, so it is an argument, and this one shares its index.
                 values.get(values.size() - 1).add(word);
             } else {
                 line.append(' ').append(values.size());
@@ -135,6 +138,7 @@ public final class StrictParser implements CommandParser {
         Map<Input, String> options = new LinkedHashMap<>();
         for (CommandOption each : given) {
             Input option = option(command, "--" + each.longName());
+            // Spring Shell gives a flag the value "true". Any other value is an index into values.
             String value = "true".equals(each.value())
                     ? "true"
                     : values.get(Integer.parseInt(requireNonNull(each.value()))).get(0);

@@ -7,7 +7,7 @@ import org.jline.reader.EOFError;
 import org.jline.reader.Parser;
 import org.jline.reader.impl.DefaultParser;
 
-/** Lines that no system shell has split: those of the interactive shell, or of a pipe. */
+/** Reads the lines of the interactive shell or of a pipe, which no system shell has split into words. */
 public final class TypedLines {
     private static final List<String> LEAVING = List.of("exit", "quit");
 

@@ -15,7 +15,7 @@ import org.springframework.shell.core.command.completion.CompletionProvider;
 import org.springframework.shell.core.command.completion.FileNameCompletionProvider;
 
 /**
- * Offers values, where Spring Shell's completer offers the names of commands and options. Its default provider would
+ * Completes values. Spring Shell completes the names of commands and options itself, but its default provider would
  * offer an enum's constants in upper case, and nothing for an argument or a file.
  *
  * @param ofArguments the provider that the command names for its arguments

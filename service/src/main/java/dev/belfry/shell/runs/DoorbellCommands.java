@@ -30,7 +30,7 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Whether doorbells arrive, and whether BlueFlame writes are combined. */
+/** The commands that prove that doorbells arrive, and measure whether BlueFlame writes are combined. */
 @CommandGroup(name = Groups.RUNS)
 public final class DoorbellCommands {
     @Command(

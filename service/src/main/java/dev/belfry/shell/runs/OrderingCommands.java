@@ -36,7 +36,7 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Fences: planned for a chain of WQEs, and proved on an all-to-all. */
+/** The commands that plan the fences for a chain of WQEs, and prove them on an all-to-all. */
 @CommandGroup(name = Groups.RUNS)
 public final class OrderingCommands {
     @Command(
@@ -88,7 +88,7 @@ public final class OrderingCommands {
         RunCommands.start(Call.of(context), "all_to_all", request);
     }
 
-    /** Bean Validation has no constraints on the elements of an array. */
+    /** Checks each value's range by hand, because Bean Validation cannot constrain the elements of an array. */
     private static void requireWithin(String option, long @Nullable [] values, long min, long max) {
         for (long value : requireNonNullElse(values, new long[0])) {
             if (value < min || value > max) {

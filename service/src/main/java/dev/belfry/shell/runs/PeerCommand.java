@@ -47,7 +47,10 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Carries the offers of a peer run between this node's service and another. Each is shown only its own token. */
+/**
+ * Runs a peer test by carrying offers between this node's service and another node's. Each service is sent only its own
+ * token.
+ */
 @CommandGroup(name = Groups.RUNS)
 public final class PeerCommand {
     private static final Duration POLL = Duration.ofMillis(100);
@@ -138,7 +141,7 @@ public final class PeerCommand {
         }
     }
 
-    /** One side of a past run. */
+    /** Prints a recorded peer run, which holds only this node's side of it. */
     static void show(Output out, Run run) {
         PeerReport report = RunCommands.result(run, PeerReport.class);
         out.line("With " + report.peer() + ":");
@@ -174,7 +177,7 @@ public final class PeerCommand {
         return runs.stream().map(String::valueOf).collect(Collectors.joining(", "));
     }
 
-    /** The steps at one of the two services. */
+    /** Carries out the steps of a peer run at one of the two services. */
     private static final class Service {
         private final Client client;
         private final boolean remote;
@@ -214,7 +217,7 @@ public final class PeerCommand {
                     client.delete("/runs/" + open);
                 }
             } catch (Failure unreachable) {
-                // The offer expires, and the failure that led here says more than this one.
+                // This failure is ignored: the offer expires by itself, and the earlier failure is the one to report.
             }
         }
 
@@ -226,7 +229,10 @@ public final class PeerCommand {
             }
         }
 
-        /** The usual advice is about this node's service, which the environment names. */
+        /**
+         * Rewords a finding for the other node. The usual fixes name variables such as BELFRY_URL, which apply only to
+         * this node's service.
+         */
         private Finding atPeer(Finding finding) {
             if (finding.is(Code.UNREACHABLE)) {
                 return finding.withFix(

@@ -35,7 +35,7 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Lists and cancels runs, and starts one for the command of each kind. */
+/** Lists and cancels runs. The commands for each kind of run also use it to start and report theirs. */
 @CommandGroup(name = Groups.RUNS)
 public final class RunCommands {
     private static final int BAR_WIDTH = 30;
@@ -108,7 +108,7 @@ public final class RunCommands {
         return run;
     }
 
-    /** A run of any kind: its result, its findings and its outcome. */
+    /** Prints a run of any kind: its result, its findings and its outcome. */
     static void report(Output out, Run run) {
         BiConsumer<Output, Run> view = VIEWS.get(run.kind());
         if (view != null && run.result() != null && !run.result().isNull()) {
@@ -119,12 +119,15 @@ public final class RunCommands {
         out.line("Run " + run.id() + ": ", standing(run), Output.simulated(run.simulated()));
     }
 
-    /** Its outcome if it ran to its end, else its state. */
+    /** Returns the run's outcome if it has finished, and otherwise its state. */
     static LowerCaseEnum standing(Run run) {
         return run.state() == Run.State.FINISHED && run.outcome() != null ? run.outcome() : run.state();
     }
 
-    /** The end of a row for a part of a run that has no figures. A failure's own words follow as a finding. */
+    /**
+     * Returns the last cell for a device that has no figures to show. A failure's reason is left out, because a finding
+     * gives it below the table.
+     */
     static Style.Span notPassed(DeviceResult part) {
         return part.outcome() == Outcome.SKIPPED
                 ? Style.FAINT.of("skipped: " + part.reason())

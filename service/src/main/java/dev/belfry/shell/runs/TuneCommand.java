@@ -150,7 +150,7 @@ public final class TuneCommand {
         return table;
     }
 
-    /** The interval as dashes round its median, on an axis from {@code low} to {@code high}. */
+    /** Draws an estimate's interval as dashes around its median, on an axis from {@code low} to {@code high}. */
     static String plot(Estimate value, double low, double high) {
         double scale = high > low ? (PLOT_WIDTH - 1) / (high - low) : 0;
         char[] cells = " ".repeat(PLOT_WIDTH).toCharArray();

@@ -64,7 +64,7 @@ final class Applies {
         out.table(BuildTables.withReadBack(
                 ProbeTables.ucx(result.ucxEndpoint(), result.ucxTraffic()), result.keyReadBack()));
         out.table(BuildTables.others(result.otherBuilds()));
-        // That rc_gda ignores the modes is worth a note in a plan, but not at every apply.
+        // The note that rc_gda ignores the modes is shown only in a dry run, since every apply would repeat it.
         out.findings(result.findings().stream()
                 .filter(finding -> result.dryRun() != null
                         || finding.severity() != Severity.INFO
@@ -73,7 +73,7 @@ final class Applies {
         out.line(summary(result), Output.simulated(result.simulated()), ".", leftOut(result));
     }
 
-    /** What a proof did not cover, so that "proved" never says more than is known. */
+    /** Says what the proof did not cover, so that the summary claims no more than was proved. */
     private static String leftOut(ApplyResult result) {
         Proof.Extent extent = result.extent();
         if (extent == null || extent.missing().isEmpty()) {

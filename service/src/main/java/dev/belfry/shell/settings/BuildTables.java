@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What each build of UCX made of a staged file. */
+/** Tables that show how each build of UCX read the ucx.conf that an apply was about to publish. */
 final class BuildTables {
     private BuildTables() {}
 

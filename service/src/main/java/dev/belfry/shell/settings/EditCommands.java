@@ -140,7 +140,7 @@ public final class EditCommands {
         Applies.patch(call, patch, new ApplyOptions(comment, verify, dryRun, ifRevision));
     }
 
-    /** Unsetting a key that is not set changes nothing, but a slip of the fingers must not look like success. */
+    /** Refuses a name that looks mistyped. Unsetting it would change nothing, and would still report success. */
     private static void refuseMisspelt(Call call, String name) {
         if (KeyTable.releasesReading(name).isPresent()) {
             return;

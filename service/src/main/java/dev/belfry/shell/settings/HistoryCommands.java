@@ -35,7 +35,7 @@ import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reading earlier revisions, and going back to one. */
+/** The commands that read earlier revisions and go back to one. */
 @CommandGroup(name = Groups.SETTINGS)
 public final class HistoryCommands {
     @Command(name = "history", description = "List the revisions, or show one with its proof", help = """

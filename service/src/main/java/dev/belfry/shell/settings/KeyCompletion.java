@@ -37,7 +37,7 @@ public class KeyCompletion {
         return offering(word -> assignments(word, session.env()));
     }
 
-    /** No space goes after NAME=, since its value follows. */
+    /** Makes a provider that offers {@code words}. It adds no space after NAME=, since the value follows directly. */
     private static CompletionProvider offering(Function<String, List<String>> words) {
         return cursor -> words.apply(requireNonNullElse(cursor.currentWord(), "")).stream()
                 .map(word -> new CompletionProposal(word).complete(!word.endsWith("=")))
@@ -48,7 +48,7 @@ public class KeyCompletion {
         return startingWith(word, env).map(key -> asTyped(key, word)).toList();
     }
 
-    /** The names that the settings hold. */
+    /** Offers the names of the keys that the current settings hold. */
     private static List<String> namesSet(String word, Map<String, String> env) {
         return startingWith(word, env)
                 .filter(key -> key.source().kind() == Effective.Source.Kind.NODE
@@ -58,7 +58,7 @@ public class KeyCompletion {
                 .toList();
     }
 
-    /** NAME= up to the equals sign, and after it the values that have names. */
+    /** Offers NAME= until the equals sign has been typed, and then the key's named values. */
     private static List<String> assignments(String word, Map<String, String> env) {
         int equals = word.indexOf('=');
         if (equals < 0) {
@@ -78,7 +78,10 @@ public class KeyCompletion {
                 .toList();
     }
 
-    /** Tab has no way to report a failure, so it then offers nothing. */
+    /**
+     * Finds the keys that start with {@code word}. If the lookup fails there are none, since completion cannot show an
+     * error.
+     */
     private static Stream<KeyEntry> startingWith(String word, Map<String, String> env) {
         String glob = (isPrefixed(word) && word.length() < "UCX_".length() ? "" : word) + "*";
         try {
@@ -88,7 +91,7 @@ public class KeyCompletion {
         }
     }
 
-    /** With or without UCX_, and in the letter case, that the word has so far. */
+    /** Spells a key's name as the user has begun to: with or without UCX_, and in the same letter case. */
     private static String asTyped(KeyEntry key, String word) {
         String name = key.name().substring(isPrefixed(word) ? 0 : "UCX_".length());
         return word.equals(word.toUpperCase(Locale.ROOT)) ? name : name.toLowerCase(Locale.ROOT);

@@ -28,7 +28,10 @@ import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.CommandGroup;
 import org.springframework.shell.core.command.annotation.Option;
 
-/** Looks UCX's keys up: in the service if there is one, and else as a job from this shell would have them. */
+/**
+ * Looks UCX's keys up in the service. With no service, it shows the values that a job started from this shell would
+ * get.
+ */
 @CommandGroup(name = Groups.SETTINGS)
 public final class KeysCommand {
     private static final int CELL_CHARS_MAX = 32;
@@ -73,7 +76,7 @@ public final class KeysCommand {
                 ".");
     }
 
-    /** Empty where no service is named, and this user can find none. */
+    /** Asks the service for the keys. The result is empty if BELFRY_URL is unset and no service can be found. */
     static Optional<KeyLookup> fromService(String pattern, Map<String, String> env) {
         Endpoint endpoint;
         try {

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class EffectiveTables {
     private EffectiveTables() {}
 
-    /** One row a transport. */
+    /** Shows the modes of each transport, one row for each. */
     public static Table summary(Effective effective) {
         Table table = new Table("TRANSPORT", "MMIO", "COPY");
         effective
@@ -20,7 +20,7 @@ public final class EffectiveTables {
         return table;
     }
 
-    /** The reason for each mode that a value resolves to, if that is not the value itself. */
+    /** Shows why a setting such as {@code auto} resolved to each mode. A mode that was set explicitly needs no row. */
     public static Table reasons(Effective effective) {
         Table table = new Table("MODE", "WHY");
         effective.transports().values().stream()

@@ -30,7 +30,7 @@ public final class ProbeTables {
 
     private ProbeTables() {}
 
-    /** The evidence for an apply: what was rung, and what the installed UCX read back. Rows that agree are folded. */
+    /** Shows an apply's probes, and what the installed UCX read back. Devices with the same result share a row. */
     public static Table proof(List<Probe> probes, Map<Transport, ReadBack.Reading> readBack) {
         Table table = new Table("DEVICE", "TRANSPORT", "PATH", "MMIO", "COPY", ">MESSAGES", "PROBE", "UCX READ-BACK");
         for (List<Probe> devices : group(probes, probe -> List.of(probe.transport(), probe.path(), cells(probe)))) {
@@ -41,7 +41,10 @@ public final class ProbeTables {
         return table;
     }
 
-    /** What the installed UCX did: its endpoint, and one row for the devices and transports whose traffic fared alike. */
+    /**
+     * Shows the installed UCX's endpoint and its traffic. Devices and transports with the same outcome and reason share
+     * a row.
+     */
     public static Table ucx(@Nullable UcxEndpoint endpoint, List<UcxTrafficResult> traffic) {
         Table table = new Table();
         if (endpoint != null && !endpoint.lanes().isEmpty()) {
@@ -75,7 +78,7 @@ public final class ProbeTables {
     public static Table timings(List<Probe> probes) {
         Table table = new Table(
                 "DEVICE", "TRANSPORT", "PATH", "MMIO", "COPY", ">MESSAGES", "PROBE", ">POST", ">P50", ">P99", ">RATE");
-        // Timings differ from card to card, so only the skipped rows ever agree.
+        // Only skipped probes share a row, because timings differ from card to card.
         for (List<Probe> devices : group(
                 probes,
                 probe -> probe.outcome() == Outcome.SKIPPED
@@ -113,7 +116,7 @@ public final class ProbeTables {
                 : Arrays.asList(probe.mmioMode(), probe.bfCopyMode(), messages, probe.outcome());
     }
 
-    /** Its reason without its device's name, so that the rows of alike cards agree. */
+    /** Returns the probe's reason without the device's name, so that cards with the same reason can share a row. */
     private static String anonymous(Probe probe) {
         return String.valueOf(probe.reason()).replace(probe.device(), "the device");
     }
@@ -127,7 +130,7 @@ public final class ProbeTables {
         table.row(row.toArray());
     }
 
-    /** The samples of all of {@code latencies} together. */
+    /** Draws one histogram of the samples in all of {@code latencies}. */
     public static Table histogram(List<Latency> latencies) {
         TreeMap<Long, Long> counts = new TreeMap<>();
         latencies.stream()
@@ -137,7 +140,7 @@ public final class ProbeTables {
         if (counts.isEmpty()) {
             return table;
         }
-        // Bounds are powers of two, and the agent leaves out the empty buckets that show a gap.
+        // The agent leaves out empty buckets. They are put back, at each power of two, so that gaps show.
         for (long bound = counts.firstKey(); bound > 0 && bound < counts.lastKey(); bound *= 2) {
             counts.putIfAbsent(bound, 0L);
         }

@@ -19,11 +19,11 @@ import tools.jackson.core.util.DefaultPrettyPrinter;
 import tools.jackson.core.util.Separators;
 
 /**
- * All that a command prints. A command gives both its JSON and its text, and {@code --json} decides which of
- * them is printed. Control characters in any text are spelt out.
+ * Prints a command's output. A command supplies both JSON and text, and {@code --json} decides which is printed.
+ * Control characters in any text are spelt out.
  */
 public final class Output {
-    /** @param live whether a person watches it, so that lines may be drawn over */
+    /** One output stream. It is {@code live} if it is a terminal on which lines can be drawn over. */
     public record Sink(PrintWriter writer, boolean live, boolean coloured) {}
 
     private final Sink sink;
@@ -43,17 +43,17 @@ public final class Output {
         return json;
     }
 
-    /** Whether a person watches, so that lines may be drawn over. */
+    /** Whether this output is text on a terminal, so that lines can be drawn over. */
     public boolean isLive() {
         return sink.live() && !json;
     }
 
-    /** Whether the reader has gone, as {@code head} does. */
+    /** Whether writing has failed, as it does once {@code head} has closed the pipe. */
     public boolean isClosed() {
         return sink.writer().checkError();
     }
 
-    /** Standard error. */
+    /** Returns an output that prints to standard error. */
     public Output errors() {
         return new Output(errorSink, errorSink, json);
     }
@@ -69,7 +69,7 @@ public final class Output {
         }
     }
 
-    /** One value of a stream, on a line of its own. */
+    /** Prints a JSON value on one line, for a command that prints a series of them. */
     public void jsonLine(Object value) {
         if (json) {
             print(jsonWriter().writeValueAsString(value) + "\n");
@@ -81,7 +81,7 @@ public final class Output {
         text(Stream.of(parts).map(part -> Span.of(part).render(sink.coloured())).collect(Collectors.joining()));
     }
 
-    /** An empty line, if there is text both above and below it. */
+    /** Asks for an empty line, which is printed only if there is text both above and below it. */
     public void gap() {
         gapDue = afterText;
     }
@@ -133,14 +133,17 @@ public final class Output {
         return Stream.of(paragraph.split("(?<=\\.) (?=\\p{Lu})"));
     }
 
-    /** Draws over the current line if a person watches. Empty text clears it. */
+    /** On a terminal, replaces the current line with {@code text}. Elsewhere it prints nothing. */
     public void overwrite(String text) {
         if (isLive()) {
             print("\r" + Text.printable(text) + "\u001b[K");
         }
     }
 
-    /** If a person watches, what {@code view} prints replaces the screen, in place so that it does not flicker. */
+    /**
+     * Runs {@code view}. On a terminal, its text is drawn over the previous screen, because clearing the screen first
+     * would flicker.
+     */
     public void redraw(Runnable view) {
         if (isLive()) {
             print(redrawing ? "\u001b[H" : "\u001b[H\u001b[2J");
@@ -168,7 +171,7 @@ public final class Output {
         sink.writer().flush();
     }
 
-    /** Escapes all but ASCII, because some other characters also control a terminal. */
+    /** The JSON writer escapes every character outside ASCII, because some of those can control a terminal. */
     private static tools.jackson.databind.ObjectWriter jsonWriter() {
         return Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
     }

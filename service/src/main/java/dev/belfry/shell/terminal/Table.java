@@ -42,7 +42,7 @@ public final class Table {
         int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
         for (List<Span> row : rows) {
             for (int i = 0; i < row.size(); i++) {
-                // A short row's last cell runs on over the columns that it lacks.
+                // The last cell of a short row may spill into the missing columns, so it does not widen its own.
                 boolean runsOn = i == row.size() - 1 && row.size() < widths.length;
                 widths[i] = Math.max(widths[i], runsOn ? 0 : row.get(i).width());
             }

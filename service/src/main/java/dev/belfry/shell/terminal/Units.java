@@ -41,19 +41,19 @@ public final class Units {
         return count(count) + " " + noun + (count == 1 ? "" : "s");
     }
 
-    /** @param share from 0 to 1 */
+    /** Formats a share between 0 and 1 as a percentage. */
     public static String percent(double share) {
         return String.format(Locale.ROOT, "%.1f%%", share * 100);
     }
 
-    /** Such as {@code 640 KiB} or {@code 16 GiB}: exact, in the largest unit that divides it. */
+    /** Formats a size exactly, in the largest unit that divides it, such as {@code 640 KiB}. */
     public static String bytes(BigInteger bytes) {
         List<String> units = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
         int unit = Math.min(Math.max(0, bytes.getLowestSetBit()) / 10, units.size() - 1);
         return bytes.shiftRight(10 * unit) + " " + units.get(unit);
     }
 
-    /** In the local time zone. */
+    /** Formats a time in the local time zone. */
     public static String time(Instant time) {
         return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT)
                 .format(time.atZone(ZoneId.systemDefault()));
