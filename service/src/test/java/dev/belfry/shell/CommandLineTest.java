@@ -134,8 +134,7 @@ class CommandLineTest {
     void aTypedLineIsSplitAsAShellWould() {
         assertThat(TypedLines.split(" config apply a\\ b.yaml --comment 'it hung!' \"x 'y'\" "))
                 .containsExactly("config", "apply", "a b.yaml", "--comment", "it hung!", "x 'y'");
-        assertThatThrownBy(() -> TypedLines.split("rollback --comment it's"))
-                .hasMessageContaining("not closed");
+        assertThatThrownBy(() -> TypedLines.split("rollback --comment it's")).hasMessageContaining("not closed");
     }
 
     @Test

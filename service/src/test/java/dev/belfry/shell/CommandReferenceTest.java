@@ -145,8 +145,7 @@ class CommandReferenceTest {
         command.getHelp().lines().toList().forEach(example -> text.append("    belfry " + example + "\n"));
         if (!command.inputs().isEmpty() && !isProgram(command)) {
             text.append("\n| Argument | Meaning |\n|---|---|\n");
-            command.inputs()
-                    .forEach(param -> text.append("| `" + param.name() + "` | " + meaning(param) + " |\n"));
+            command.inputs().forEach(param -> text.append("| `" + param.name() + "` | " + meaning(param) + " |\n"));
         }
         return text.toString();
     }

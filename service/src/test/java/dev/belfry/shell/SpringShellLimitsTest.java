@@ -26,13 +26,8 @@ import org.jline.terminal.Terminal;
 import org.jline.terminal.impl.DumbTerminal;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.util.ReflectionUtils;
 import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.NonInteractiveShellRunner;
-import org.springframework.shell.jline.CommandCompleter;
-import org.springframework.shell.jline.ExtendedDefaultParser;
-import org.springframework.shell.jline.JLineInputProvider;
-import org.springframework.shell.jline.JLineShellRunner;
 import org.springframework.shell.core.command.AbstractCommand;
 import org.springframework.shell.core.command.CommandArgument;
 import org.springframework.shell.core.command.CommandContext;
@@ -48,6 +43,11 @@ import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
 import org.springframework.shell.core.command.annotation.support.CommandFactoryBean;
 import org.springframework.shell.core.command.availability.Availability;
+import org.springframework.shell.jline.CommandCompleter;
+import org.springframework.shell.jline.ExtendedDefaultParser;
+import org.springframework.shell.jline.JLineInputProvider;
+import org.springframework.shell.jline.JLineShellRunner;
+import org.springframework.util.ReflectionUtils;
 
 /** What Spring Shell does by itself. When an upgrade makes one of these fail, delete the code that works round it. */
 class SpringShellLimitsTest {

@@ -67,6 +67,9 @@ public final class HelpCommands {
             print(out, "ARGUMENTS\n" + entries(command.arguments()));
         }
         print(out, "OPTIONS\n" + entries(command.options()) + "\t--help or -h\n\t\tprint this help");
+        if (!command.getAliases().isEmpty()) {
+            print(out, "ALIASES\n\t" + String.join(", ", command.getAliases()));
+        }
         print(out, "EXAMPLES\n" + command.getHelp().replaceAll("(?m)^", "\tbelfry "));
     }
 
@@ -87,9 +90,7 @@ public final class HelpCommands {
                     command.getName(),
                     command.getDescription(),
                     command.usage(),
-                    Stream.concat(
-                                    command.options().stream().map(Input::name),
-                                    Stream.of("--help"))
+                    Stream.concat(command.options().stream().map(Input::name), Stream.of("--help"))
                             .toList(),
                     command.getHelp().lines().toList());
         }

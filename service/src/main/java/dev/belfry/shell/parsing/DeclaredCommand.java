@@ -46,7 +46,8 @@ public final class DeclaredCommand extends AbstractCommand {
                 .toList();
         setAliases(annotated.getAliases());
         setAvailabilityProvider(annotated.getAvailabilityProvider());
-        setOptions(Stream.concat(annotated.getOptions().stream(), Stream.of(JSON)).toList());
+        setOptions(
+                Stream.concat(annotated.getOptions().stream(), Stream.of(JSON)).toList());
         setCompletionProvider(new ValueCompletion(this, annotated.getCompletionProvider(), registry));
     }
 
@@ -102,7 +103,8 @@ public final class DeclaredCommand extends AbstractCommand {
         return violation.getInvalidValue() instanceof Number number
                 ? Failure.usage(input.name() + " cannot be " + number + ".", "It " + violation.getMessage() + ".")
                 : Failure.usage(
-                getName() + " needs " + input.name().replace("...", "") + ".", "That is: " + input.description() + ".");
+                        getName() + " needs " + input.name().replace("...", "") + ".",
+                        "That is: " + input.description() + ".");
     }
 
     private static int parameterIndex(ConstraintViolation<?> violation) {

@@ -48,7 +48,8 @@ public record Input(
         List<String> choices = some != null
                 ? List.of(some.value())
                 : type.isEnum() ? LowerCaseEnum.all(type.asSubclass(LowerCaseEnum.class)) : List.of();
-        boolean required = parameter.isAnnotationPresent(NotNull.class) || parameter.isAnnotationPresent(NotEmpty.class);
+        boolean required =
+                parameter.isAnnotationPresent(NotNull.class) || parameter.isAnnotationPresent(NotEmpty.class);
         return new Input(name, meaning, type, required, array, choices);
     }
 

@@ -62,10 +62,9 @@ public final class PeerCommand {
             CommandContext context,
             @Argument(index = 0, description = "the other node's service, such as https://node2:9476") @NotEmpty
                     String url,
-            @Option(
-                            longName = "peer-token-file",
-                            description = "a file that holds the other node's admin token")
-                    @NotNull Path peerTokenFile,
+            @Option(longName = "peer-token-file", description = "a file that holds the other node's admin token")
+                    @NotNull
+                    Path peerTokenFile,
             @Option(description = "try these settings on this node, and publish nothing") @Nullable Path settings,
             @Option(longName = "every-pair", description = "connect each rail to every rail of the other node")
                     boolean everyPair,
