@@ -62,7 +62,7 @@ public final class Cluster {
         Config config = Config.empty();
         config.setMasterUrl("https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port + "/");
         config.setCaCertFile(serviceAccount.resolve("ca.crt").toString());
-        // Read for each request, because the kubelet rotates it.
+        // The token is read for each request, because the kubelet rotates it.
         config.setOauthTokenProvider(
                 () -> TypedText.decode(TypedText.readBytes(token)).strip());
         return config;
@@ -86,7 +86,7 @@ public final class Cluster {
         return brief(Text.cause(root));
     }
 
-    /** A proxy or a wrong server may answer with a whole page. */
+    /** Cuts an answer down to one short line, since a proxy or a wrong server may answer with a whole page. */
     private static String brief(String words) {
         String line = words.strip().lines().findFirst().orElse("");
         return Text.printable(line.length() > CAUSE_CHARS_MAX ? line.substring(0, CAUSE_CHARS_MAX) + "..." : line);

@@ -33,12 +33,13 @@ public final class Connection implements AutoCloseable {
         // The JDK keeps a dead HTTP/2 connection after a timeout, and sends every later request down it.
         config.setHttp2Disable(true);
         config.setUserAgent("belfry");
-        // A state from a later release must not break the watch.
+        // An enum value that a later release has added is read as null, so that it does not break the watch.
         var mapper = Json.MAPPER
                 .rebuild()
                 .enable(EnumFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
                 .build();
-        // Scanning for every kind is slow. A watch must still know a Status, or it never lists again after 410 Gone.
+        // The scan of the class path for every kind is turned off, because it is slow. Status must still be registered,
+        // or a watch never lists again after 410 Gone.
         var serialization = new KubernetesSerialization(mapper, false);
         serialization.registerKubernetesResource(Status.class);
         client = new KubernetesClientBuilder()

@@ -15,9 +15,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Bounds what fabric8 does not. Its request timeout ends at a response's headers, and its informers ask for watches of
- * ten minutes, during which a dead connection looks like a quiet cluster. Here the server is asked to end each watch
- * soon, so that every renewal shows the connection to be alive.
+ * Adds the time limits that fabric8 lacks. Its request timeout ends at a response's headers, and its informers ask for
+ * watches of ten minutes, during which a dead connection looks like a quiet cluster. Here the server is asked to end
+ * each watch soon, so that every renewal shows the connection to be alive.
  */
 final class Deadlines implements Interceptor {
     private static final Duration BODY_MAX = Duration.ofSeconds(30);
@@ -39,7 +39,7 @@ final class Deadlines implements Interceptor {
     @Override
     public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
         if (isWatch(request)) {
-            // At random, so that nodes that connected together do not renew together.
+            // The watch's length is random, so that nodes that connected together do not renew together.
             long most = watchTimeout.toSeconds();
             long seconds = ThreadLocalRandom.current().nextLong(most * 3 / 4, most + 1);
             builder.uri(URI.create(

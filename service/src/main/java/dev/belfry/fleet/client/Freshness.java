@@ -24,7 +24,7 @@ final class Freshness {
         listed();
     }
 
-    /** A list begins a new view, which says nothing about the time before it. */
+    /** Records a fresh list. Changes before it may have been missed, so the unbroken period starts again. */
     synchronized void listed() {
         heardNs = clockNs.getAsLong();
         unbrokenSinceNs = heardNs;
@@ -50,8 +50,9 @@ final class Freshness {
     }
 
     /**
-     * For how long after {@code startNs} the watch is known to have been alive, with no break since. What broke this watch may
-     * have silenced the nodes' watches too, so the time that they need to notice that is left out.
+     * For how long after {@code startNs} the watch is known to have been alive, with no break since. An outage that
+     * broke this watch may have broken the nodes' watches too, so the time that the nodes need to reconnect is not
+     * counted.
      */
     synchronized Duration knownSince(long startNs) {
         long recoveredNs = unbrokenSinceNs + silenceMaxNs + GRACE.toNanos();

@@ -32,7 +32,7 @@ public final class Passes implements AutoCloseable {
         scheduler.initialize();
     }
 
-    /** Each pass tells how long to wait for a wake-up before the next. */
+    /** Starts running {@code each}, which returns how long to wait for a wake-up before the next. */
     public void start(Supplier<Duration> each) {
         pass = each;
         wake();

@@ -22,8 +22,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An informer's store, which also takes in the result of each write made through it. So its user never acts twice
- * because the watch is behind. An informer that goes silent is replaced.
+ * An informer's store, which also takes in the result of each write made through it. A caller therefore sees its own
+ * writes, and does not repeat one while the watch lags. An informer that goes silent is replaced.
  */
 public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T> implements AutoCloseable {
     private static final long PAGE_SIZE = 250;
@@ -138,7 +138,10 @@ public final class ResourceCache<T extends HasMetadata> extends BasicItemStore<T
         return written;
     }
 
-    /** A watch event never replaces a later version. A list does, since a restored etcd makes versions go back. */
+    /**
+     * Stores an object, unless a watch event brings an older version than the cache has. A list always replaces the
+     * object, because versions go back when etcd is restored from a backup.
+     */
     @Override
     public synchronized T put(String name, T object) {
         T old = get(name);

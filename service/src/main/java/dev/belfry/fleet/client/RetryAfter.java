@@ -16,7 +16,10 @@ import java.util.concurrent.TimeUnit;
 final class RetryAfter implements Interceptor {
     private static final long SECONDS_MAX = 120;
 
-    /** The lease has a pause of its own: the server queues it apart, and a leader that stopped renewing would be deposed. */
+    /**
+     * When requests may resume, for the lease (true) and for everything else (false). The server queues lease requests
+     * separately, and a leader that paused them along with the rest would lose the lease.
+     */
     private final Map<Boolean, Long> notBeforeNs = new ConcurrentHashMap<>();
 
     @Override
@@ -32,7 +35,7 @@ final class RetryAfter implements Interceptor {
 
     @Override
     public void after(HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
-        // Kubernetes gives it in seconds, never as a date.
+        // Kubernetes gives Retry-After in seconds, never as a date.
         String seconds = response.header("Retry-After");
         if (seconds != null && seconds.matches("\\d{1,9}")) {
             notBeforeNs.put(

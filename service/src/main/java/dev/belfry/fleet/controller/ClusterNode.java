@@ -33,7 +33,7 @@ final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.St
             @Nullable String reason,
             @Nullable String message) {}
 
-    /** Feature discovery gives a node a hundred labels, nearly all of which the other nodes share. */
+    /** Interns the labels, since Node Feature Discovery gives each node a hundred, and most are the same on all. */
     @Override
     public void trim() {
         super.trim();
@@ -80,12 +80,15 @@ final class ClusterNode extends ClusterResource<ClusterNode.Spec, ClusterNode.St
                 && expressions.stream().allMatch(each -> satisfies(lastingLabel(each.getKey()), each));
     }
 
-    /** Sites keep pods off a node while its driver is reloaded. The node stays in the fleet and its policy meanwhile. */
+    /**
+     * A label's value, ignoring a driver reload. Sites select by {@link #DRIVER_WAIT} to keep pods off a node during a
+     * reload, and the node must stay in the fleet and in its policy meanwhile.
+     */
     private @Nullable String lastingLabel(String key) {
         return key.equals(DRIVER_WAIT) && driverReloading() ? "false" : labels().get(key);
     }
 
-    /** As the scheduler judges a label's or a field's value, which is null if the node lacks it. */
+    /** Judges a requirement as the scheduler does. {@code value} is null if the node lacks the label or field. */
     static boolean satisfies(@Nullable String value, NodeSelectorRequirement requirement) {
         List<String> values = requirement.getValues();
         return switch (requirement.getOperator()) {

@@ -73,12 +73,15 @@ final class ClusterView implements AutoCloseable {
         return policies;
     }
 
-    /** What has changed since the last one. Empty while a watch is down, since silence then says nothing about a node. */
+    /**
+     * What has changed since the last observation. Empty while a watch is down, because a node's report could then be
+     * missed and the node wrongly timed out.
+     */
     Optional<ClusterState> observe() {
         return essential.stream().allMatch(ResourceCache::watching) ? workload().map(this::observe) : Optional.empty();
     }
 
-    /** Whether some namespace's ConfigMaps were left out of the observation, or would be. */
+    /** Whether the watch of some namespace's ConfigMaps is down, so that observations leave them out. */
     boolean partial() {
         return !published.values().stream().allMatch(ResourceCache::watching);
     }
@@ -167,7 +170,10 @@ final class ClusterView implements AutoCloseable {
         }
     }
 
-    /** The object is left with no owner. Kubernetes would delete it with its Node, and the record of a failure with it. */
+    /**
+     * Replaces the spec, and removes any owner reference. With an owner, Kubernetes would delete the object along with
+     * its Node, and so lose the record of a failure.
+     */
     private void setSpec(NodeTransport node, Object spec, Map<String, String> added) {
         Map<String, String> annotations = new TreeMap<>(node.getMetadata().getAnnotations());
         annotations

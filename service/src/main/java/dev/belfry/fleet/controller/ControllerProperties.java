@@ -17,7 +17,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param namespace where the lease is
  * @param leaseDuration how long a dead leader's successor waits
  * @param nodeSelector the {@code key=value} labels of the nodes that run Belfry; when empty, all do
- * @param daemonSet Belfry's, in {@code namespace}. It narrows the nodes further, and its pods show which can be changed
+ * @param daemonSet the name of Belfry's DaemonSet, in {@code namespace}. It narrows the nodes further, and its pods
+ *     show which can be changed
  * @param publishTo the namespaces that get each policy's ConfigMap
  * @param maxTainted how many nodes a failed verdict may taint; when empty, a verdict touches no Node
  */

@@ -67,7 +67,10 @@ final class Lineup {
         return taken;
     }
 
-    /** Of the nodes at rank 0 that pass the filter: a neighbour by name in that rack or zone, or else in one beside it. */
+    /**
+     * The node next to {@code name} in order, among those of rank 0 that pass the filter. One in the same rack or zone
+     * is preferred, and then the one whose name shares the longer prefix.
+     */
     Optional<Member> nearest(String domain, String name, Predicate<Member> filter) {
         Place from = new Place(0, domain, name);
         return Stream.of(
@@ -81,7 +84,7 @@ final class Lineup {
                 .map(Map.Entry::getValue);
     }
 
-    /** By iterator, since a stream over part of a TreeMap begins by counting that part. */
+    /** Uses a loop, because a stream over part of a TreeMap begins by counting that part. */
     private static Optional<Map.Entry<Place, Member>> first(Map<Place, Member> side, Predicate<Member> filter) {
         for (Map.Entry<Place, Member> entry : side.entrySet()) {
             if (filter.test(entry.getValue())) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param object null until the node is enrolled
  * @param inScope whether it should run Belfry
  * @param policies all that select it
- * @param absence why no Belfry pod can be speaking for it, or null if one can
+ * @param absence why it has no working Belfry pod, or null if it has one
  * @param deferral null if it can take its policy's settings
  */
 record Member(
@@ -57,7 +57,10 @@ record Member(
         return requireNonNull(enrolled().spec());
     }
 
-    /** Whether it has done nothing about its assignment. That is known only of a node that must first ask for a witness. */
+    /**
+     * Whether the node has certainly not published its assignment. Only a node that needs a witness has to report
+     * before it publishes, so only its silence proves that.
+     */
     boolean knownNotBegun() {
         return assignment().witness() && !enrolled().answered();
     }

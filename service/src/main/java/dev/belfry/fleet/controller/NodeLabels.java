@@ -36,7 +36,7 @@ final class NodeLabels {
         NodeTransport.Report report = member.report();
         NodeCapabilities node = report.capabilities();
         Map<String, String> wanted = new TreeMap<>();
-        // A node that has not described itself yet keeps its labels, but for a verdict.
+        // A node that has not reported its capabilities yet keeps all its labels except the verdict.
         (member.inScope() && node == null ? List.of(VERDICT, key(VERDICT, true)) : ALL)
                 .forEach(key -> wanted.put(key, ""));
         if (member.inScope() && node != null) {

@@ -22,7 +22,10 @@ final class NodeTaints {
     private static final String KEY = "belfry.dev/verdict";
     private static final Set<String> KEYS = Set.of(KEY, NodeLabels.key(KEY, true));
 
-    /** Empty with the feature off. Taints that are left are then taken away, but there is no right to touch conditions. */
+    /**
+     * The cap on taints, or empty if tainting is off. Leftover taints are then removed, but conditions stay, because
+     * the chart then gives the controller no right to write them.
+     */
     private final String quota;
 
     /** By name, the nodes that have a taint or the condition, or should have. */
@@ -58,7 +61,7 @@ final class NodeTaints {
                 .limit(cap)
                 .map(Member::name)
                 .collect(Collectors.toSet());
-        // A taint's place is free only once its removal has been seen, so the cap holds if a write fails.
+        // A taint counts against the cap until its removal has been seen, so the cap holds even if that write fails.
         long room = cap
                 - concerned.values().stream()
                         .filter(member -> tainted(requireNonNull(member.node())))

@@ -76,7 +76,7 @@ final class Planner {
                 && cluster.policies().size() == rollouts.size()
                 && cluster.policies().stream().allMatch(policy -> {
                     Rollout rollout = rollouts.get(policy.name());
-                    return rollout != null && rollout.terms().holdFor(policy);
+                    return rollout != null && rollout.terms().stillApplyTo(policy);
                 });
         if (same) {
             return false;
@@ -144,7 +144,10 @@ final class Planner {
                 deferral);
     }
 
-    /** A node stays untended until it needs no write. It goes to the back each time, so one that fails holds up no other. */
+    /**
+     * The next writes for the untended nodes. A node stays in that queue until it needs no write, and moves to the back
+     * each time that it is served, so that the others get their turn.
+     */
     private List<Write> upkeep(List<Plan.Step> steps, ClusterState cluster) {
         // An assignment takes the place of a release, so a node passes straight from one policy to another.
         Set<String> assigned = steps.stream()

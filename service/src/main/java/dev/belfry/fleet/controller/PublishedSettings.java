@@ -51,7 +51,10 @@ final class PublishedSettings {
         return writes;
     }
 
-    /** It goes by the stored status, so that no job sees settings whose completion a new leader would not know of. */
+    /**
+     * One policy's ConfigMaps. Completed settings are taken from the stored status, and not from the planned one, so
+     * that a change of leader never takes back settings that jobs have seen.
+     */
     private static List<ConfigMap> configMaps(String namespace, TransportPolicy policy, Roster roster) {
         List<ConfigMap> maps = new ArrayList<>();
         PolicyStatus.Completed completed =
@@ -75,7 +78,10 @@ final class PublishedSettings {
         return configMap(namespace, "settings-" + settings.digest(), policy, settings, simulated);
     }
 
-    /** The file is for a volume, and the variables for {@code envFrom}. No real job names a simulated proof. */
+    /**
+     * A ConfigMap with a ucx.conf for a volume, and variables for {@code envFrom}. Settings that were proved in
+     * simulation get another name, so that no real job mounts them.
+     */
     private static ConfigMap configMap(
             String namespace, String name, TransportPolicy policy, Settings settings, boolean simulated) {
         ConfigMap map = new ConfigMapBuilder()

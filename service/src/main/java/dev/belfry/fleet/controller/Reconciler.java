@@ -57,7 +57,7 @@ final class Reconciler implements AutoCloseable {
         passes.start(() -> cluster.observe().map(this::pass).orElse(TICK));
     }
 
-    /** Tells how long to wait for a change before the next pass. */
+    /** Makes one pass, and returns how long to wait for a change before the next. */
     private Duration pass(ClusterState observation) {
         Plan plan = planner.plan(observation);
 
@@ -79,7 +79,7 @@ final class Reconciler implements AutoCloseable {
         return settled && written == 0 && errors == 0 ? AT_REST : TICK;
     }
 
-    /** Tells whether the cluster now holds all that matters of {@code status}. */
+    /** Writes the status and its events. Tells whether the cluster now holds it, apart from counts that may lag. */
     private boolean store(TransportPolicy policy, PolicyStatus status, boolean countsDue) {
         PolicyStatus stored = policy.getStatus();
         List<PolicyEvent> events = PolicyEvent.between(stored, status);
@@ -130,7 +130,7 @@ final class Reconciler implements AutoCloseable {
 
     /** Whether another writer changed or deleted the object, so that the watch will deliver that. */
     private static boolean overtaken(KubernetesClientException e) {
-        // The watch never delivers a ConfigMap that is not Belfry's, though it has the name.
+        // Someone else's ConfigMap with the same name lacks Belfry's label, so the watch will never deliver it.
         boolean nameTaken = e.getStatus() != null
                 && "AlreadyExists".equals(e.getStatus().getReason())
                 && "configmaps".equals(e.getResourcePlural());

@@ -52,7 +52,7 @@ final class Rollout {
         witnesses.remove(member.name());
     }
 
-    /** {@code policy} has these terms, and the status that was last stored. */
+    /** Plans the next step. {@code policy} is the latest version with these terms, and has the stored status. */
     Plan.Step step(TransportPolicy policy, Instant now) {
         Optional<PolicyStatus> stored = Optional.ofNullable(policy.getStatus())
                 .filter(status -> status.settingsDigest().equals(terms.digest()));
@@ -81,7 +81,7 @@ final class Rollout {
         } else {
             move = advance();
         }
-        // Settings that most nodes have yet to try have not proved themselves.
+        // The rollout counts as completed only if more nodes have the settings than were put off.
         boolean completed = stored.filter(PolicyStatus::completed).isPresent()
                 || ((move.phase() == Phase.COMPLETE || move.phase() == Phase.DEGRADED)
                         && count(Stage.UPDATED) > count(Stage.DEFERRED));
@@ -148,9 +148,9 @@ final class Rollout {
     private int room(boolean open) {
         int updatedInWave = open ? roster.inLastWave(Stage.UPDATED) : 0;
         int inWave = count(Stage.PROGRESSING) + updatedInWave + (open ? roster.inLastWave(Stage.FAILED) : 0);
-        int canariesOwed = spec.canaries(roster.size()) - (count(Stage.UPDATED) - updatedInWave);
+        int owedToFirstWave = spec.canaries(roster.size()) - (count(Stage.UPDATED) - updatedInWave);
         int budget = spec.budget(roster.size());
-        return (canariesOwed > 0 ? Math.min(budget, canariesOwed) : budget) - inWave;
+        return (owedToFirstWave > 0 ? Math.min(budget, owedToFirstWave) : budget) - inWave;
     }
 
     private Move revert() {
@@ -170,7 +170,10 @@ final class Rollout {
         return room <= 0 ? List.of() : lineup.take(domain, filter, Math.min(room, Plan.WRITES_MAX));
     }
 
-    /** Witnesses are chosen once the wave is whole, so that none is a node that is about to change. */
+    /**
+     * The wave's assignments, or else the writes for its witnesses. Witnesses are chosen only after all the assignments
+     * are written, so that none is a node that is about to change.
+     */
     private List<Write> writes(Move move) {
         if (move.chosen().isEmpty()) {
             return witnesses.writes();

@@ -109,7 +109,7 @@ record RolloutSummary(
                 + (shared.size() == 1 ? "it." : "them.");
     }
 
-    /** It names a node that can still start jobs, if there is one. */
+    /** Describes the nodes that are put off. It names one that can still start jobs, if there is any. */
     private String deferral() {
         Collection<Member> deferred = roster.at(Stage.DEFERRED);
         if (deferred.isEmpty()) {

@@ -56,7 +56,7 @@ final class RolloutTerms {
     }
 
     /** Whether a later version of the policy has the same terms. */
-    boolean holdFor(TransportPolicy later) {
+    boolean stillApplyTo(TransportPolicy later) {
         return later.uid().equals(policy.uid())
                 && later.generation() == policy.generation()
                 && history(later.getStatus()).equals(history);
@@ -86,7 +86,7 @@ final class RolloutTerms {
         return node.matches(spec().nodeSelector(), spec().matchExpressions());
     }
 
-    /** Null unless the node runs a release that would drop part of the settings. */
+    /** A deferral if the node runs a release that would drop part of the settings, or else null. */
     @Nullable
     Deferral featureGap(@Nullable NodeTransport object) {
         List<String> missing = Features.missing(

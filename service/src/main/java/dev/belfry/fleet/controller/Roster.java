@@ -30,7 +30,7 @@ final class Roster {
         UPDATED_WITHOUT_PROBE,
         /** It has been told to go back, and has not. */
         NOT_BACK,
-        /** The same, and it is still expected to. */
+        /** It has been told to go back, and is still at work on that: it has neither failed nor been put off. */
         GOING_BACK
     }
 
@@ -111,7 +111,7 @@ final class Roster {
         };
     }
 
-    /** A node that had the settings already makes no proof, and needs none. */
+    /** Whether the node went without a witness that it needed. One that already had the settings needed none. */
     private static boolean hadNoWitness(Member member) {
         WitnessProof proof = member.report().witness();
         return proof == null ? !member.assignment().witness() : proof.reached().isEmpty();

@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the planner knows of time. A new leader starts every timer again, so none ever runs out early. */
+/**
+ * The planner's timers: for nodes' answers, for recovery from a driver reload, and for expiring verdicts. A new leader
+ * starts every timer again, so none ever runs out early.
+ */
 final class Timers {
     /** How long a node has to pass again once its driver is back. After that, its verdict counts. */
     private static final Duration RECOVERY_MAX = Duration.ofMinutes(5);
@@ -33,7 +36,8 @@ final class Timers {
     void update(Member member, long nowNs) {
         String name = member.name();
         NodeTransport object = member.lost() ? null : member.object();
-        // It is kept until the annotation has gone too, which would otherwise start it again.
+        // The recovery timer is kept until the DriverReloading annotation has gone, because that annotation would
+        // otherwise start it again.
         if (member.object() == null || !member.object().deferredAs(Deferral.DRIVER_RELOADING)) {
             driverBackNs.remove(name);
         }
@@ -70,7 +74,10 @@ final class Timers {
                 && nowNs - driverBackNs.computeIfAbsent(name, key -> nowNs) < RECOVERY_MAX.toNanos();
     }
 
-    /** Whether this report's verdict may be expired now, which is then taken to be done. */
+    /**
+     * Whether this object's verdict may be expired now. The first call starts the pause of {@link #EXPIRE_AGAIN_AFTER},
+     * during which only this version of the object may be.
+     */
     boolean mayExpire(NodeTransport object, long nowNs) {
         String version = object.getMetadata().getResourceVersion();
         return expiries.computeIfAbsent(object.name(), key -> new Expiry(version, nowNs))

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * The writes that one node needs, other than a wave's: at most one to its Node and one to its NodeTransport. Each write
  * changes the node, so the planner comes back for the next.
  *
- * @param terms those of the policy that assigned it, or null if no policy that selects it has
+ * @param terms the terms of the policy that assigned the node, or null if it has no assignment from a policy that still
+ *     selects it
  */
 record Upkeep(
         Member member,
@@ -73,7 +74,10 @@ record Upkeep(
                 .map(report -> new Write.SetStatus(object, report));
     }
 
-    /** Left as it is, such a node would apply its assignment when it came back, whatever had become of the rollout. */
+    /**
+     * Whether an absent node holds an assignment that it has not begun. It must be released, or it would apply that
+     * assignment on its return, even if the rollout had stopped meanwhile.
+     */
     private boolean wouldBeginLater(NodeTransport object) {
         return object.state().underway() && member.knownNotBegun();
     }
@@ -100,7 +104,10 @@ record Upkeep(
                                 object.since(cluster.now())));
     }
 
-    /** kubectl's columns cannot compare generations, so they would go on showing the answer to an earlier spec. */
+    /**
+     * Marks the status of a node that is late to answer. kubectl's columns cannot compare generations, so they would
+     * otherwise go on showing the answer to an earlier spec.
+     */
     private Optional<NodeTransport.Report> lateAnswer(NodeTransport object) {
         return timers.waitingSinceNs(member.name())
                 .filter(sinceNs -> !object.answered()

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds each changing node of one policy a witness, and carries the addresses between the two. A witness serves one
- * node at a time. All that is known of an exchange is in the two nodes' objects, of which this is an index.
+ * node at a time. The state of an exchange is all in the two nodes' NodeTransports, and this class only indexes them.
  */
 final class Witnesses {
     /** How many nodes may wait their turn at each unchanged witness before a changed one will do. */
@@ -133,7 +133,10 @@ final class Witnesses {
         return writes;
     }
 
-    /** Empty while the node has to wait for a witness that is busy. {@code chosen} are those that this plan has taken. */
+    /**
+     * The write that asks a witness to serve the node, or tells the node that there is none. Empty while the node has
+     * to wait for a busy witness. {@code chosen} are the witnesses that this plan has taken already.
+     */
     private Optional<Write> ask(Member node, Set<String> chosen) {
         WitnessProof proof = requireNonNull(node.report().witness());
         PeerOffer offer = requireNonNull(proof.offer());

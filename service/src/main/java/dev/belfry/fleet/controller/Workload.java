@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Which nodes should run Belfry, and which of those can take settings.
  *
  * @param selector labels that a node must have, whatever the DaemonSet says
- * @param template the DaemonSet's; null where the controller is told of none, and so knows nothing of pods
+ * @param template the DaemonSet's pod template; null where the controller is told of none, and so knows nothing of pods
  */
 record Workload(Map<String, String> selector, @Nullable PodSpec template) {
     boolean covers(ClusterNode host) {
@@ -38,7 +38,7 @@ record Workload(Map<String, String> selector, @Nullable PodSpec template) {
                 && term.getMatchFields().stream().allMatch(field -> ClusterNode.satisfies(host.name(), field));
     }
 
-    /** Why no pod can be speaking for the node. Null if one can. */
+    /** Why the node has no working Belfry pod, or null if it has one. */
     @Nullable
     Deferral absence(ClusterNode host, boolean podReady) {
         if (!host.ready()) {

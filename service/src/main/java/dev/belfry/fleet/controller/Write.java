@@ -25,7 +25,7 @@ sealed interface Write {
 
     // The next five fail if the object has changed since it was read.
 
-    /** It also clears the annotations that were about the last assignment. */
+    /** Gives a node an assignment, and clears the annotations that were about the last assignment. */
     record Assign(NodeTransport node, String nodeUid, NodeAssignment assignment) implements Write {}
 
     /** Takes a node from under its policy. Its settings stay. */
@@ -33,13 +33,13 @@ sealed interface Write {
 
     record RecordSetback(NodeTransport node, Setback setback) implements Write {}
 
-    /** Speaks for a node that is late or away. */
+    /** Writes the status in place of a node that is late or away. */
     record SetStatus(NodeTransport node, NodeTransport.Report report) implements Write {}
 
     /** Deletes the object of a Node that is gone. */
     record Remove(NodeTransport node) implements Write {}
 
-    /** {@code stored} is null if there is none yet. */
+    /** Creates or replaces a ConfigMap. {@code stored} is null if there is none yet. */
     record Publish(@Nullable ConfigMap stored, ConfigMap wanted) implements Write {}
 
     record Unpublish(ConfigMap stored) implements Write {}

@@ -15,7 +15,10 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import tools.jackson.core.JacksonException;
 
-/** An {@link Offer} as the text of a {@link PeerOffer}. It is compressed, since one stays in every node's object. */
+/**
+ * An {@link Offer} as the text of a {@link PeerOffer}. It is compressed, because each node's last answer as a witness
+ * stays in its NodeTransport.
+ */
 final class Addresses {
     private static final int BYTES_MAX = 1 << 20;
 

@@ -67,7 +67,7 @@ final class NodeReconciler implements SmartLifecycle {
         passes.wake();
     }
 
-    /** Tells how long to wait for a change before the next pass. */
+    /** Makes one pass, and returns how long to wait for a change before the next. */
     private Duration reconcile(
             ResourceCache<NodeTransport> cache, StatusWriter<NodeTransport.Report, NodeTransport> statuses) {
         if (cache.listed()) {

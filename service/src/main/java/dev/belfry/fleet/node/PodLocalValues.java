@@ -10,7 +10,10 @@ import dev.belfry.model.settings.Settings;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** With SR-IOV each pod gets a virtual function of its own, whose name and GID indexes differ from those of Belfry's pod. */
+/**
+ * Refuses settings that would mean something else in a job's pod. With SR-IOV each pod gets a virtual function of its
+ * own, whose name and GID indexes differ from those of Belfry's pod.
+ */
 final class PodLocalValues {
     private PodLocalValues() {}
 

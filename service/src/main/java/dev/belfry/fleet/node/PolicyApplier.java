@@ -34,7 +34,7 @@ final class PolicyApplier {
 
     private @Nullable PeerOffer witnessReply;
 
-    /** While the driver is away, every step would fail through no fault of the settings. */
+    /** Steps wait while the driver is reloaded, because each would fail through no fault of the settings. */
     private boolean driverReloading;
 
     /** When the next step is due. A restart forgets it, and so begins a soak again. */
@@ -66,7 +66,8 @@ final class PolicyApplier {
             hold.set(null);
         } else if (earlier == null || !earlier.isFor(object)) {
             trial.reset();
-            // Under the lock, so that no local apply comes between reading the settings and holding them.
+            // The apply lock keeps a local apply from coming between the read of the settings and the start of the
+            // hold.
             applier.withApplyLock(() -> {
                 hold.set(Progress.begin(
                         object, assignment, earlier, revisions.current().settings()));
@@ -121,7 +122,7 @@ final class PolicyApplier {
             dueIn(soak(progress));
             return live;
         } catch (Refusal refusal) {
-            if (passing(refusal) || progress.assignment().revert()) {
+            if (isTransient(refusal) || progress.assignment().revert()) {
                 dueIn(RETRY_AFTER);
                 return progress.to(progress.state(), refusal.findings());
             }
@@ -135,7 +136,10 @@ final class PolicyApplier {
         }
     }
 
-    /** The node ran with these settings before, so it returns to them even if it cannot prove them now, as with a port down. */
+    /**
+     * Reverts to the earlier settings. The node ran with them before, so they are applied by force if they cannot be
+     * proved now, as when a port is down.
+     */
     private List<Finding> goBack(Progress progress) {
         try {
             return apply(progress, null);
@@ -146,7 +150,7 @@ final class PolicyApplier {
     }
 
     /** Whether the same step may succeed later. */
-    static boolean passing(Refusal refusal) {
+    static boolean isTransient(Refusal refusal) {
         return refusal.kind() == Refusal.Kind.UNAVAILABLE || refusal.kind() == Refusal.Kind.BUSY;
     }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uid with {@code generation}, the version of the NodeTransport that carried it
  * @param before the settings that a revert goes back to: those that the node had before any unfinished rollout
- * @param proof null unless it has begun one
+ * @param proof the proof against a witness, or null if the node has not begun one
  * @param findings errors first
  */
 record Progress(
@@ -39,19 +39,19 @@ record Progress(
                 && (earlier.assignment.policyGeneration() > assignment.completedGeneration()
                         || earlier.assignment.settingsDigest().equals(assignment.settingsDigest()));
         Settings before = unfinished ? requireNonNull(earlier).before : current;
-        List<Finding> gap = gap(assignment);
+        List<Finding> refusal = refusalIfNotUnderstood(assignment);
         return new Progress(
                 object.uid(),
                 object.generation(),
                 assignment,
                 before,
-                gap.isEmpty() ? NodeState.APPLYING : NodeState.FAILED,
+                refusal.isEmpty() ? NodeState.APPLYING : NodeState.FAILED,
                 null,
-                gap);
+                refusal);
     }
 
     /** A refusal if this node has not understood all of the assignment. A revert needs none of its settings. */
-    private static List<Finding> gap(NodeAssignment assignment) {
+    private static List<Finding> refusalIfNotUnderstood(NodeAssignment assignment) {
         List<String> missing = Features.missing(assignment.requires(), Features.ALL);
         String understood = assignment.settings().digest();
         if (!missing.isEmpty()) {
@@ -77,7 +77,7 @@ record Progress(
         return assignment.revert() ? before : assignment.settings();
     }
 
-    /** Settings that the node already had need no proof. */
+    /** Whether a proof against a witness is still owed. Settings that the node already had need none. */
     boolean needsWitness() {
         return state == NodeState.APPLYING
                 && assignment.witness()
@@ -98,7 +98,7 @@ record Progress(
     }
 
     Progress to(NodeState next, List<Finding> found) {
-        // An offer that outlived the attempt would go on holding a witness.
+        // The offer is dropped when the attempt ends, or the controller would keep a witness reserved for it.
         WitnessProof kept =
                 proof == null || next.underway() ? proof : new WitnessProof(null, proof.reached(), proof.unreached());
         return new Progress(uid, generation, assignment, before, next, kept, found);

@@ -64,7 +64,7 @@ record Reporter(
                 "",
                 current.revision(),
                 current.settingsDigest(),
-                // A restarted node that has not yet seen its agent is still the same hardware.
+                // Until a restarted service has seen its agent, the capabilities that it last reported stay.
                 node == null ? object.report().capabilities() : NodeCapabilities.of(node, simulation.enabled()),
                 Features.ALL,
                 verdict(object),

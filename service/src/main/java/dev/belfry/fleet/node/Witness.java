@@ -20,7 +20,10 @@ final class Witness {
     private final Peers peers;
     private final String name;
 
-    /** Longer than the other node waits for the answer, so that an answer that it takes always has a witness behind it. */
+    /**
+     * How long this node keeps its queues open. That is longer than the other node waits for the answer, so the queues
+     * are still there whenever that node accepts the answer.
+     */
     private final int waitSeconds;
 
     private @Nullable PeerOffer answer;
@@ -62,7 +65,8 @@ final class Witness {
             if (ours == null) {
                 return "";
             }
-            // The two offers do not fit. Given this one, the other node finds the same cause.
+            // The two offers are incompatible. Ours is still sent, so that the other node finds the same cause and
+            // reports it.
             peers.withdraw(ours.run());
         }
         return Addresses.pack(ours);

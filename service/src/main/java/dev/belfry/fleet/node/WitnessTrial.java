@@ -23,11 +23,17 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Proves settings against the witnesses that the controller finds, one after another. No step waits, and a restart begins again. */
+/**
+ * Proves settings against the witnesses that the controller finds, one after another. No step waits for the witness,
+ * and a restart of the service begins the trial again.
+ */
 final class WitnessTrial {
     private static final int WITNESSES_MAX = 3;
 
-    /** The witness is sending before this node hears of it, so only one that cannot be reached takes this long. */
+    /**
+     * How long to wait for a witness's first message. A witness starts sending before its reply arrives here, so only
+     * an unreachable one takes this long.
+     */
     private static final int CONTACT_SECONDS_MAX = 10;
 
     /** @param witness null until the offer is connected */
@@ -37,7 +43,7 @@ final class WitnessTrial {
             long offeredNs,
             @Nullable String witness) {}
 
-    /** A run that failed under the new settings, and that waits to be set against one under those in force. */
+    /** A run that failed under the new settings, kept for comparison with a second run under the settings in force. */
     private record Suspect(String witness, Run run) {}
 
     private final Peers peers;
@@ -68,10 +74,11 @@ final class WitnessTrial {
     }
 
     /**
-     * Goes as far as it can. The result has an offer until the trial has ended. Refuses if the settings broke
-     * the traffic to every witness. What does not work under the settings in force either is not held against them.
+     * Advances the trial without waiting. The result carries an offer until the trial has ended. Refuses if the
+     * settings broke the traffic to every witness. What does not work under the settings in force either is not held
+     * against them.
      *
-     * @param reply the last that the controller has carried here
+     * @param reply the latest reply from a witness that the controller has copied to this node
      * @param probeAlone refuses if the settings fail on this node's own loopback, in which case no witness is to blame
      */
     WitnessProof step(Settings settings, @Nullable PeerOffer reply, Runnable probeAlone) {
@@ -105,7 +112,7 @@ final class WitnessTrial {
                             Math.min(waitSeconds, CONTACT_SECONDS_MAX)),
                     PolicyHold.AUTHOR);
         } catch (Refusal refusal) {
-            if (PolicyApplier.passing(refusal)) {
+            if (PolicyApplier.isTransient(refusal)) {
                 throw refusal;
             }
             // Whether these settings, or a node with no rail, are acceptable is for the apply to say.
@@ -120,7 +127,8 @@ final class WitnessTrial {
         try {
             peers.connect(open.ours().run(), Addresses.unpack(reply), null);
         } catch (Refusal refusal) {
-            // The chart's simulated pods share no fabric, and all have one address.
+            // The chart's simulated pods share no fabric and all have one address, so their failure to connect says
+            // nothing about the settings.
             if (open.ours().simulated()) {
                 return endUnproved();
             }
@@ -163,7 +171,10 @@ final class WitnessTrial {
         return unreached.size() < WITNESSES_MAX ? offer(settings) : endUnproved();
     }
 
-    /** Where no run under the settings in force could be had, nothing clears the new ones, and their failure stands. */
+    /**
+     * Counts the suspect run as a failure. Without a second run under the settings in force, nothing shows that the new
+     * settings were not the cause.
+     */
     private void keepSuspectsFailure() {
         if (suspect != null) {
             failures.addAll(suspect.run().findings());

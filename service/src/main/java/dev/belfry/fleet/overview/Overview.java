@@ -91,7 +91,7 @@ public record Overview(List<Policy> policies, List<Entry> nodes) {
         } catch (RuntimeException e) {
             int status = e instanceof KubernetesClientException failed ? failed.getCode() : 0;
             boolean denied = status == 401 || status == 403;
-            // Any other answer may be a whole page, from some other kind of server.
+            // The body of any other answer is not quoted, since another kind of server may send a whole page.
             String cause = denied || (status <= 0 && e instanceof KubernetesClientException)
                     ? Cluster.cause(e)
                     : status > 0 ? "it answered with HTTP status " + status : "its answer is not an API server's";

@@ -58,7 +58,10 @@ public record NodeAssignment(
         requires = requireNonNullElse(requires, List.of());
     }
 
-    /** Settings that this release cannot read become none. They then fail the digest's check, and break no watch. */
+    /**
+     * Reads settings that this release does not understand as empty. The node then refuses them because their digest
+     * differs, whereas an exception here would break the watch.
+     */
     static final class Understood extends StdConverter<JsonNode, Settings> {
         @Override
         public Settings convert(JsonNode settings) {

@@ -27,12 +27,12 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
     /** The annotation that names the policies that select this node, when there are several. */
     public static final String CONFLICT = "belfry.dev/conflict";
 
-    /** These two hold a {@link Deferral}. */
+    /** This annotation and the next hold the reason and the message of a {@link Deferral}. */
     public static final String DEFERRED = "belfry.dev/deferred";
 
     public static final String DEFERRED_MESSAGE = "belfry.dev/deferred-message";
 
-    /** The UID of the Node that it was made for. Auto-repair may give the name to another. */
+    /** The UID of the Node that this object was made for. A cloud's auto-repair may give a new Node the same name. */
     public static final String NODE_UID = "belfry.dev/node-uid";
 
     /** Holds a {@link Setback}, until the next assignment. */
@@ -118,7 +118,10 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
             return with(next, code, text, verdict, ready);
         }
 
-        /** What the controller says for a node that has not answered its spec. The observed generation stays the node's own. */
+        /**
+         * The status that the controller writes for a node that has not answered its spec. The observed generation
+         * stays the node's own.
+         */
         public Report unanswered(NodeState asked, Instant now) {
             var since = new Condition.Since(conditions, observedGeneration, now);
             return with(
@@ -129,7 +132,10 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
                     since.of("Ready", false, "NoAnswer", "The node has not answered its latest spec."));
         }
 
-        /** What the controller says for a node that no pod speaks for. A failed verdict stands, and any other becomes unknown. */
+        /**
+         * The status that the controller writes for a node that has no ready pod. A failed verdict stands, and any
+         * other becomes unknown.
+         */
         public Report expired(Deferral absence, Instant now) {
             if (verdict == null || verdict.failed()) {
                 return this;
@@ -181,12 +187,12 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
         return spec == null || spec.policy() == null ? null : spec;
     }
 
-    /** Empty if it is absent. */
+    /** The annotation's value, or an empty string if it is absent. */
     public String annotation(String key) {
         return getMetadata().getAnnotations().getOrDefault(key, "");
     }
 
-    /** Whether it was made for the Node with this UID. One that does not say is taken to have been. */
+    /** Whether this object was made for the Node with this UID. An object that records no UID matches any Node. */
     public boolean belongsTo(String nodeUid) {
         return annotation(NODE_UID).isEmpty() || annotation(NODE_UID).equals(nodeUid);
     }
@@ -220,7 +226,10 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
         return report().observedGeneration() == generation();
     }
 
-    /** Whether the node calls the settings live, but has others. A pod that awaits its upgrade drops what it does not know. */
+    /**
+     * Whether the node reports the assigned settings as live, but with another digest. That happens during an upgrade
+     * of the DaemonSet, when an older pod drops the settings that it does not know.
+     */
     public boolean misapplied() {
         NodeAssignment assignment = spec();
         Report report = report();

@@ -5,7 +5,8 @@ import io.fabric8.generator.annotation.Required;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's verdict, less the time of its probes, which would cost a write at every turn of the canary.
+ * The node's verdict, less the time of its probes, which would cost a write each time that the periodic canary probe
+ * runs.
  *
  * @param degraded whether a rail is worse than it has been
  * @param cause why it has this outcome, in a line

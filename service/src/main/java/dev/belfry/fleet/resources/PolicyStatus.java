@@ -54,7 +54,7 @@ public record PolicyStatus(
         }
     }
 
-    /** The last seven add up to {@code selected}. */
+    /** How many nodes are at each stage. The other counts add up to {@code selected}. */
     public record Counts(
             int selected,
             int updated,

@@ -108,7 +108,7 @@ public final class TransportPolicy extends ClusterResource<TransportPolicy.Spec,
             @Default("0")
             int retry) {
 
-        /** Helm never upgrades a CRD, and an earlier one supplies no default for these. */
+        /** Supplies the defaults that an earlier release's CRD lacks, since Helm never upgrades a CRD. */
         public Spec {
             nodeSelector = requireNonNullElse(nodeSelector, Map.of());
             matchExpressions = requireNonNullElse(matchExpressions, List.of());
@@ -120,7 +120,9 @@ public final class TransportPolicy extends ClusterResource<TransportPolicy.Spec,
             return Math.max(1, Quota.of(maxUnavailable, selected));
         }
 
-        /** How many nodes must have the settings before a wave may be larger than that. */
+        /**
+         * The size of the first wave ({@code canaryNodes}). No wave is larger until that many nodes have the settings.
+         */
         public int canaries(int selected) {
             return canaryNodes == null ? 1 : Math.max(1, Quota.of(canaryNodes, selected));
         }

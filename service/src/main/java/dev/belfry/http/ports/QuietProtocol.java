@@ -32,7 +32,7 @@ public final class QuietProtocol extends Http11NioProtocol {
         ((Endpoint) getEndpoint()).listener = listener;
     }
 
-    /** {@code listener} hears of it if the configured port is taken, and one of the loopback is used instead. */
+    /** {@code listener} is called if the configured port is taken, and a free loopback port is used instead. */
     void onTaken(Consumer<TakenPorts.Taken> listener) {
         ((Endpoint) getEndpoint()).taken = listener;
     }
@@ -66,7 +66,10 @@ public final class QuietProtocol extends Http11NioProtocol {
             }
         }
 
-        /** An address that the node lacks, as it may early in a boot, fails the start, so that systemd tries again. */
+        /**
+         * Whether the node has the configured address. Early in a boot it may not, and the start should then fail, so
+         * that systemd tries again.
+         */
         private boolean hasItsAddress() {
             try (ServerSocket any = new ServerSocket(0, 1, getAddress())) {
                 return any.isBound();

@@ -7,15 +7,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.stereotype.Component;
 
 /**
- * The configured ports that could not be had at start. Any user can bind one first, so the service listens on a free
- * port of the loopback instead, and goes on guarding the node.
+ * The configured ports that could not be bound at start. Any user can bind one first, so the service listens on a free
+ * loopback port instead, and goes on guarding the node.
  */
 @Component
 public final class TakenPorts {
     /**
      * One such port.
      *
-     * @param instead the port of the loopback that took its place
+     * @param instead the loopback port that is used in its place
      */
     record Taken(int port, String cause, int instead) {}
 
@@ -25,7 +25,7 @@ public final class TakenPorts {
         taken.add(port);
     }
 
-    /** Whether {@code port} is one of the loopback that took another's place. */
+    /** Whether {@code port} is a loopback port that is used in place of a taken one. */
     public boolean isSubstitute(int port) {
         return taken.stream().anyMatch(each -> each.instead() == port);
     }

@@ -63,7 +63,7 @@ public final class Agent {
         try (AgentConnection connection = new AgentConnection()) {
             greet(connection);
         } catch (Refusal busy) {
-            // It has no room for another connection, and is alive to say so.
+            // An agent that answers "busy" has no room for another connection, but is alive.
             last = new Sighting(last.pid(), last.version(), null);
         } catch (IOException e) {
             lost(Text.cause(e));
@@ -105,7 +105,8 @@ public final class Agent {
 
     /** Greets the agent, and sends it the request. */
     void begin(AgentConnection connection, ObjectNode request) throws IOException, InterruptedException {
-        // A run that posts to the card itself waits for completions. The trial job has its own patience.
+        // Every run but the trial job polls the card for completions, and is told how long to wait for one. The trial
+        // job has its own timeout.
         if (request.has("kind") && !request.path("kind").asString("").equals("job") && !request.has("waitMs")) {
             request.put("waitMs", completionWait.toMillis());
         }
@@ -157,7 +158,7 @@ public final class Agent {
         last = new Sighting(hello.path("pid").asLong(0), hello.path("version").asString(""), null);
     }
 
-    /** The result, or the whole message that a peer run sends first. */
+    /** Waits for the run's result. For a peer run, the first call returns the whole offer message instead. */
     JsonNode awaitResult(AgentConnection connection, DoubleConsumer progress) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + REQUEST_MAX.toNanos();
         while (System.nanoTime() - deadline < 0) {
@@ -165,7 +166,7 @@ public final class Agent {
             try {
                 message = connection.receive(handshakeTimeout);
             } catch (SocketTimeoutException silence) {
-                // A run may wait its turn in silence, but a stopped agent must not hold its caller.
+                // A queued run sends nothing until its turn, so a ping tells it apart from an agent that hangs.
                 if (ping().up()) {
                     continue;
                 }

@@ -30,7 +30,7 @@ final class AgentConnection implements AutoCloseable {
     AgentConnection() throws IOException {}
 
     void connect(Path socket) throws IOException {
-        // Without blocking, a full backlog is an error and not a hang.
+        // The channel is non-blocking, so that connecting to a full backlog fails instead of hanging.
         channel.configureBlocking(false);
         channel.connect(UnixDomainSocketAddress.of(socket));
     }

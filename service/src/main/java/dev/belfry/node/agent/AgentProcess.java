@@ -40,7 +40,7 @@ final class AgentProcess implements AutoCloseable {
     private final TaskScheduler scheduler;
     private final Consumer<Ending> onExit;
 
-    /** Reading the agent's output blocks for as long as it lives, so that takes no thread from the scheduler. */
+    /** Reading the agent's output blocks for as long as the agent lives, so it gets a thread outside the scheduler. */
     private final SimpleAsyncTaskExecutor relay = new SimpleAsyncTaskExecutor("agent-");
 
     private final AtomicInteger starts = new AtomicInteger();

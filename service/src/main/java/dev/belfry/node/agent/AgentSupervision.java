@@ -58,7 +58,8 @@ class AgentSupervision implements AutoCloseable {
             return;
         }
         Path socket = state.scratch().resolve("agent.sock");
-        // The launcher may preload the software NIC from its tree, and LD_PRELOAD cannot quote.
+        // The launcher may preload the software NIC from inside the sysfs tree, and a path in LD_PRELOAD cannot contain
+        // a separator. Such a tree is moved to a temporary directory.
         boolean unquotable = simulation.enabled() && socket.toString().matches("(?s).*[ :,].*");
         if (unquotable || socket.toString().getBytes(UTF_8).length > SOCKET_PATH_MAX) {
             socketDirectory = Files.createTempDirectory("belfry");
@@ -114,7 +115,8 @@ class AgentSupervision implements AutoCloseable {
 
     @Bean
     HealthIndicator agentHealthIndicator(Agent running) {
-        // Health needs no token, so its callers share one of the agent's few connections.
+        // Anyone may ask for health, with no token. Only one ping runs at a time, so that such callers cannot use up
+        // the agent's few connections.
         Semaphore asking = new Semaphore(1);
         return () -> {
             if (asking.tryAcquire()) {

@@ -34,7 +34,7 @@ public final class Observer {
         this.devices = sysfs.rdmaRoot(simulation, state).resolve("class/infiniband");
     }
 
-    /** For the start of the service, which writes the files again before there is any snapshot. */
+    /** Records edits to the published files at start-up, when the service repairs them before the first snapshot. */
     public synchronized void beforeRepair(List<PublishedFile> files, long revision) {
         note(Seen.blocks(files), revision);
     }
@@ -59,13 +59,16 @@ public final class Observer {
         for (Seen each : seen) {
             String before = timeline.replace(each);
             if (!each.value().equals(before)) {
-                each.since(before, clock.instant(), simulated).ifPresent(news -> timeline.add(news, revision));
+                each.changeFrom(before, clock.instant(), simulated).ifPresent(news -> timeline.add(news, revision));
             }
         }
         timeline.save();
     }
 
-    /** Virtual functions come and go with pods and virtual machines, and are no cards. */
+    /**
+     * The card's GUID, or null if it cannot be read. A virtual function gets null too, because those come and go with
+     * pods and virtual machines, which is no change of card.
+     */
     private @Nullable String guid(Device device) {
         Path directory = devices.resolve(device.name());
         try {

@@ -86,8 +86,11 @@ record Seen(Kind kind, String subject, String value, String wanted) {
         return seen;
     }
 
-    /** What there is to tell, given a value that differed at the last look. The first look tells only of a drifted block. */
-    Optional<Observation> since(@Nullable String before, Instant at, boolean simulated) {
+    /**
+     * Describes the change from {@code before}, which is null for something seen for the first time. A first sighting
+     * is a change only if it is a block that has drifted.
+     */
+    Optional<Observation> changeFrom(@Nullable String before, Instant at, boolean simulated) {
         if (before == null && (kind != Kind.BLOCK || value.isEmpty())) {
             return Optional.empty();
         }

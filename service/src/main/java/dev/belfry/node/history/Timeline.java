@@ -107,7 +107,10 @@ class Timeline {
                 .list();
     }
 
-    /** One statement, since each is a transaction that waits for the disk, and a first start has one value for each card. */
+    /**
+     * Saves all the values in one statement. Each statement waits for the disk, and a first start has values for every
+     * card.
+     */
     private void saveValues() {
         List<List<String>> rows = unsavedValues.entrySet().stream()
                 .map(each -> List.of(each.getKey().kind(), each.getKey().subject(), each.getValue()))
@@ -118,7 +121,10 @@ class Timeline {
         unsavedValues.clear();
     }
 
-    /** A revision gets its place only when something must be put after it, so that an apply pays nothing for this table. */
+    /**
+     * Adds the revisions that the timeline lacks. That is put off until an observation follows them or the history is
+     * read, so that an apply need not write to this table.
+     */
     private void listRevisionsUpTo(long revision) {
         jdbc.sql("""
                 INSERT INTO timeline (revision) SELECT number FROM revision

@@ -22,7 +22,10 @@ public final class Memlock {
 
     private Memlock() {}
 
-    /** Of the process whose directory in /proc this is. Empty if it has no limit, or that cannot be read. */
+    /**
+     * The limit, in bytes, of the process whose directory in /proc this is. Empty if it has no limit, or that cannot be
+     * read.
+     */
     public static Optional<Long> of(Path proc) {
         try {
             Matcher limit = LIMIT.matcher(Files.readString(proc.resolve("limits")));
@@ -42,7 +45,7 @@ public final class Memlock {
                         || Files.readSymbolicLink(users).equals(HOST_USER_NAMESPACE));
     }
 
-    /** A negative limit is none. */
+    /** A warning if the limit is too low for a UCX job. A negative limit means unlimited. */
     public static Optional<Finding> check(String who, long limitBytes) {
         return limitBytes < 0 || limitBytes >= LockedMemory.ENOUGH_BYTES
                 ? Optional.empty()

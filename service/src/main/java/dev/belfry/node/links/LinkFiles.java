@@ -10,7 +10,10 @@ import java.util.OptionalLong;
 
 /** Reads a rail's links from sysfs, which wakes neither the agent nor a job. */
 record LinkFiles(Path devices, FailingFiles failing) {
-    /** A port with no link shows a rate that means nothing. So the link must be up before and after that is read. */
+    /**
+     * The rail's link rate and PCIe link. A port with no link shows a meaningless rate, so the rate counts only if the
+     * link is up both before and after the read.
+     */
     Speeds speeds(Rail rail) {
         Path card = devices.resolve(rail.device()).resolve("device");
         String rate = linkUp(rail) ? text(port(rail).resolve("rate")) : null;

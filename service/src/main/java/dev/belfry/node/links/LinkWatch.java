@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Looks at each rail's links on a timer, and publishes {@link Changed} when they differ. Virtual functions are left
- * out: a name passes from one function to another, and one that no pod holds rests in INIT.
+ * out, because their names are reused, and one that no pod holds stays in INIT though nothing is wrong.
  */
 @Component
 public final class LinkWatch {
@@ -110,7 +110,10 @@ public final class LinkWatch {
         return new RailLinks(rail, speeds, history, unmanaged(rail));
     }
 
-    /** A count that has fallen was reset, as when the driver is loaded again. */
+    /**
+     * How often the link has gone down since the last look. A count that has fallen was reset, as by a reload of the
+     * driver, and adds none.
+     */
     private long newDrops(Rail rail) {
         return files.drops(rail).stream()
                 .map(count -> count - requireNonNullElse(drops.put(rail, count), count))

@@ -35,7 +35,7 @@ class RailHistories {
         return latest.getOrDefault(rail, RailHistory.NONE);
     }
 
-    /** One that cannot be saved, as on a full disk, still counts, and is saved at a later call. */
+    /** Stores a rail's history. If it cannot be saved, as on a full disk, it stays in memory until a later call can. */
     synchronized void put(Rail rail, RailHistory history) {
         latest.put(rail, history);
         if (history.equals(saved.get(rail))) {

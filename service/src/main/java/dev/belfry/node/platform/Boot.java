@@ -5,7 +5,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** This boot of the node. Nobody can set its clock, and a shell script can read it with no other program. */
+/**
+ * The node's boot ID and uptime. Belfry dates evidence by these because, unlike the wall clock, nobody can set them,
+ * and a shell script can read them without starting another program.
+ */
 public final class Boot {
     private Boot() {}
 

@@ -38,7 +38,7 @@ public final class Platform {
     private volatile @Nullable NodeReading last;
     /** When the last look ended, well or badly. */
     private volatile long lookedNs;
-    /** Why it failed, if it did. */
+    /** Why the last look failed, or null if it succeeded. */
     private @Nullable Refusal refused;
 
     Platform(
@@ -81,7 +81,7 @@ public final class Platform {
                     return look();
                 }
             } catch (Refusal away) {
-                // The agent's status says so.
+                // The node as last seen is returned, and its agent's status shows the failure.
             } finally {
                 looking.unlock();
             }

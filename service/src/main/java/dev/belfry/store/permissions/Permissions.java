@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Finds who else can write the state or the published files, or read a token. A look is a few dozen calls of stat. */
+/**
+ * Finds who else can write the state or the published files, or read a token. One check costs a few dozen calls of
+ * stat.
+ */
 @Component
 public final class Permissions {
     private final StateDirectory state;
@@ -30,7 +33,8 @@ public final class Permissions {
         List<Finding> findings = new ArrayList<>(state.writableByOthers());
         for (Role role : Role.values()) {
             Path token = tokens.file(role);
-            // A Kubernetes Secret is root's, and reaches the service through its group.
+            // A group may read the reader's token, and any token outside the state directory: root owns a Kubernetes
+            // Secret's files, and the service reads them through its group.
             boolean groupMay = role == Role.READER || !token.startsWith(state.path());
             Access.readableByOthers(token, groupMay).ifPresent(findings::add);
             Access.entryWritableByOthers(token).ifPresent(findings::add);
@@ -40,7 +44,7 @@ public final class Permissions {
             Access.entryWritableByOthers(place.conf()).ifPresent(findings::add);
             Access.entryWritableByOthers(place.env()).ifPresent(findings::add);
         }
-        // One open directory above them all is one finding.
+        // A writable directory above several of these paths is reported once.
         List<Finding> distinct = new ArrayList<>();
         for (Finding finding : findings) {
             if (distinct.stream().noneMatch(known -> known.where().equals(finding.where()))) {

@@ -50,7 +50,7 @@ public final class Draft {
                 .orElseGet(this::conf);
     }
 
-    /** Tells whether any file had to change. */
+    /** Writes the files, and tells whether any had to change. */
     public boolean write() {
         return write(false);
     }
@@ -64,17 +64,17 @@ public final class Draft {
     private boolean write(boolean urgent) {
         List<Staged> staged = new ArrayList<>();
         try {
-            parts.forEach(part -> in(part.place(), () -> stage(part, urgent, staged)));
+            parts.forEach(part -> runIn(part.place(), () -> stage(part, urgent, staged)));
             parts.forEach(Draft::refuseIfEdited);
             List<Place> losingEnv = parts.stream()
                     .filter(part -> part.env() == null && part.place().envMatchesBlock())
                     .map(Part::place)
                     .toList();
-            losingEnv.forEach(place -> in(place, () -> Files.delete(place.env())));
-            staged.forEach(each -> in(each.place(), each.file()::commit));
+            losingEnv.forEach(place -> runIn(place, () -> Files.delete(place.env())));
+            staged.forEach(each -> runIn(each.place(), each.file()::commit));
             return !staged.isEmpty() || !losingEnv.isEmpty();
         } finally {
-            staged.forEach(each -> in(each.place(), each.file()::close));
+            staged.forEach(each -> runIn(each.place(), each.file()::close));
         }
     }
 
@@ -125,7 +125,7 @@ public final class Draft {
     }
 
     /** Runs {@code step}, and names {@code place} if it fails. */
-    private static void in(Place place, Step step) {
+    private static void runIn(Place place, Step step) {
         try {
             step.run();
         } catch (IOException e) {

@@ -31,7 +31,7 @@ public record Place(Path conf) {
         return requireNonNull(conf.toAbsolutePath().getParent());
     }
 
-    /** False too if ucx.conf cannot be read. */
+    /** Whether ucx.conf has Belfry's block. False if the file cannot be read. */
     public boolean hasBlock() {
         try {
             byte[] bytes = read(conf);
@@ -163,7 +163,7 @@ public record Place(Path conf) {
         return new Spares(conf.resolveSibling(".belfry-reserve"));
     }
 
-    /** Empty for a missing file. Refuses one that a rename could not replace. */
+    /** The file's bytes, or none if it is missing. Refuses a file that a rename could not replace. */
     byte[] read(Path file) {
         try {
             if (Files.isSymbolicLink(file)) {

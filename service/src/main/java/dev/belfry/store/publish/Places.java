@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * use for as long as it has Belfry's block, so that no job reads an old revision there.
  */
 public final class Places {
-    /** Starts the line of a waiting place in the record. */
+    /** The prefix that marks a waiting place in {@link StateLocations#PUBLISHED_FILE}. */
     private static final String WAITING = "waiting ";
 
     private final Path state;
@@ -66,7 +66,10 @@ public final class Places {
                 .toList();
     }
 
-    /** A copy of a state directory still names the default file of the original. */
+    /**
+     * Whether the place is inside another service's state directory. A copied state directory still records the
+     * original's default file, which the copy must leave alone.
+     */
     private static boolean belongsToAnother(Place place, Path state) {
         Path owner = place.directory().resolve("..").normalize();
         return place.conf().equals(StateLocations.defaultPublishFile(owner))
@@ -74,7 +77,7 @@ public final class Places {
                 && Files.exists(owner.resolve(StateLocations.DATABASE_FILE));
     }
 
-    /** Two places in one directory would share a ucx.env. */
+    /** Keeps the first place of each directory, because two there would share a ucx.env. */
     private static List<Place> onePerDirectory(Stream<Place> places) {
         List<Place> kept = new ArrayList<>();
         places.forEach(place -> {
@@ -93,7 +96,7 @@ public final class Places {
         }
     }
 
-    /** {@code belfry.publish.file} first. */
+    /** Every place, in use or waiting, with {@code belfry.publish.file} first. */
     public List<Place> all() {
         return all;
     }

@@ -51,7 +51,7 @@ public final class PublishedFiles {
         return places.all().get(0).env();
     }
 
-    /** Each place's ucx.conf and ucx.env, for a watcher to stamp. */
+    /** Each place's ucx.conf and ucx.env, which the drift watcher checks for changes. */
     public List<Path> paths() {
         return places.all().stream()
                 .flatMap(place -> Stream.of(place.conf(), place.env()))
@@ -110,7 +110,10 @@ public final class PublishedFiles {
         return draft(places.all(), settings);
     }
 
-    /** For a forced rollback, which is unproved and must not be held up: the waiting places are left out. */
+    /**
+     * As {@link #draft(Settings)}, for a forced rollback. The waiting places are left out, because unproved settings
+     * should reach no new place, and an unwritable one must not hold the rollback up.
+     */
     public Draft forcedDraft(Settings settings) {
         return draft(places.inUse(), settings);
     }
@@ -120,8 +123,8 @@ public final class PublishedFiles {
     }
 
     /**
-     * {@code draft} with its revision number. It is made from the present file wherever that has since changed only in
-     * the block, as a repair of drift changes it.
+     * {@code draft} with its revision number. Where only the block has changed since the draft was made, as in a repair
+     * of drift, the present file becomes the original, so that the repair is not taken for someone's edit.
      */
     public Draft numbered(Draft draft, Settings settings, long revision) {
         return new Draft(draft.parts().stream()

@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * Files that hold room for an emergency, beside the published ones because no rename crosses a mount. They are written
- * over, and not deleted to make room: whatever filled the disk would take that room, and the disk may be so far into
- * root's share that freeing a little gives other users none.
+ * Spare files that reserve room for a forced rollback on a full disk. They are beside the published files, because a
+ * rename cannot cross a mount. A spare is overwritten in place. Deleting it would not help: whatever filled the disk
+ * would take the freed room, or that room would fall within the blocks reserved for root.
  */
 record Spares(Path directory) {
-    /** A forced rollback takes two, for ucx.conf and ucx.env. */
+    /** How many spares are kept. A forced rollback takes two, for ucx.conf and ucx.env. */
     private static final int COUNT = 8;
 
     /** How much longer than the present ucx.conf the one that is rolled back to may be. */
@@ -33,7 +33,7 @@ record Spares(Path directory) {
         for (Path spare : all()) {
             long size = Files.exists(spare) ? Files.size(spare) : 0;
             if (size < confBytes + GROWTH_BYTES) {
-                // Twice the margin, so that a file that grows by a line does not make them all grow.
+                // A spare gets twice the margin, so that it need not grow again whenever ucx.conf gains a line.
                 Files.write(
                         spare,
                         new byte[(int) (confBytes + 2 * GROWTH_BYTES - size)],

@@ -22,10 +22,10 @@ public final class DatabaseWatch {
     private final Revisions revisions;
     private final StandingFindings standing;
 
-    /** The file as it was when it last had the current revision, so that a look at an idle one costs only stat. */
-    private String checked = "";
+    /** The file's stamp when it last held the current revision. While that stays the same, a check needs no query. */
+    private String checkedStamp = "";
 
-    private long writtenAgainAt = -1;
+    private long rewrittenAtRevision = -1;
 
     DatabaseWatch(DatabaseFile file, Revisions revisions, StandingFindings standing) {
         this.file = file;
@@ -52,16 +52,16 @@ public final class DatabaseWatch {
         long current = revisions.current().revision();
         try {
             if (file.hadBeenDeleted()) {
-                writtenAgainAt = current;
+                rewrittenAtRevision = current;
             }
             String stamp = FileStamp.of(file.path());
-            if (!stamp.equals(checked) && (file.isReplaced() || !revisions.holdsCurrent())) {
+            if (!stamp.equals(checkedStamp) && (file.isReplaced() || !revisions.holdsCurrent())) {
                 return List.of(Finding.error(
                         Code.STATE_UNUSABLE,
                         file.path() + " has been replaced or damaged while the service ran, so it takes no revision.",
                         "Restart the service. The published settings stay in force if they are newer than that file."));
             }
-            checked = stamp;
+            checkedStamp = stamp;
         } catch (IOException e) {
             return List.of(Finding.error(
                     Code.STATE_UNUSABLE,
@@ -70,7 +70,7 @@ public final class DatabaseWatch {
         }
         // The warning stays for one more revision. The next apply may be what noticed the deletion, and it must not
         // clear its own warning.
-        return writtenAgainAt < 0 || current > writtenAgainAt + 1
+        return rewrittenAtRevision < 0 || current > rewrittenAtRevision + 1
                 ? List.of()
                 : List.of(Finding.warning(
                         Code.DATABASE_DELETED,

@@ -54,7 +54,7 @@ public final class Revisions {
                 .optional();
     }
 
-    /** Never waits. */
+    /** The revision in force. It is held in memory, so this never waits for the database. */
     public Revision current() {
         return current;
     }
@@ -135,7 +135,10 @@ public final class Revisions {
         return intent;
     }
 
-    /** Deletes the intent even if it is marked committed: a commit whose last sync failed was refused, yet may be in the file. */
+    /**
+     * Deletes the intent, even if its row is marked committed. When a commit fails at its last sync, the apply is
+     * refused, but the change may have reached the file.
+     */
     public void dropIntent() {
         jdbc.sql("DELETE FROM revision WHERE number > ? AND (NOT committed OR number = ?)")
                 .params(current.revision(), intent.map(Intent::revision).orElse(0L))

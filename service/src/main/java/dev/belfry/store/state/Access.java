@@ -29,7 +29,7 @@ public final class Access {
     /** The owner of / is root, also inside a user namespace, where root has another number. */
     private static final int ROOT = stat(Path.of("/")).orElseThrow().uid();
 
-    /** Names are looked up only when they matter, because that may ask a directory service. */
+    /** A file's owner, group and mode. Their names are looked up only when needed, because that may query LDAP. */
     private record Stat(Path path, List<LinkOption> options, int uid, int gid, int mode) {
         boolean has(int bit) {
             return (mode & bit) != 0;
@@ -90,7 +90,10 @@ public final class Access {
                         "Run chmod 600 on it, and replace the token, since it may have been copied."));
     }
 
-    /** @param stickySuffices true above the target, because nobody can rename another's entry in a sticky directory */
+    /**
+     * @param stickySuffices true for a directory above the target, because nobody can rename another user's entry in a
+     *     sticky directory
+     */
     private static Optional<Finding> writable(Path step, Path target, boolean stickySuffices) {
         // Whoever owns a symbolic link chooses where it leads.
         Stat stat = stat(step, LinkOption.NOFOLLOW_LINKS)
@@ -119,7 +122,10 @@ public final class Access {
                 "Check what is there, and run chmod go-w " + step + ". Or choose another path."));
     }
 
-    /** The JDK's UnixSystem says 0 for a user with no passwd entry, as a container's user often is. */
+    /**
+     * Reads the UID from /proc. The JDK's UnixSystem says 0 for a user with no passwd entry, as a container's user
+     * often is.
+     */
     private static int effectiveUid() {
         try (Stream<String> status = Files.lines(Path.of("/proc/self/status"), ISO_8859_1)) {
             String ids =

@@ -33,7 +33,10 @@ class BackupController {
         }
     }
 
-    /** Outside the state directory, whose disk may be full, and with no name by the time that it is sent. */
+    /**
+     * Copies the database to a temporary file, since the state directory's disk may be full. The file is deleted once
+     * it is open, so a broken download leaves nothing behind.
+     */
     private FileChannel copy() {
         try {
             Path file = Files.createTempFile("belfry-backup", ".db");

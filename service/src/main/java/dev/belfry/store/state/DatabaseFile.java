@@ -60,7 +60,7 @@ public final class DatabaseFile extends DelegatingDataSource implements AutoClos
         return deleted;
     }
 
-    /** A deleted database can be read for as long as it is open, so nothing is lost. */
+    /** Writes a deleted database again from the open connection, which can still read all of it. */
     private synchronized void writeAgainIfDeleted() throws IOException {
         if (Files.exists(path)) {
             return;

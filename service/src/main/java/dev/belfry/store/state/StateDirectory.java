@@ -64,7 +64,7 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     private FileChannel acquire(Path file) throws IOException {
-        // Private, because any user who can open the file can lock it.
+        // The lock file is private, because any user who can open it can lock it.
         FileChannel channel = FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
@@ -118,7 +118,10 @@ public final class StateDirectory implements AutoCloseable {
         }
     }
 
-    /** Tells commands where the service is. After the first start it needs no new room, so a full disk is no bar. */
+    /**
+     * Tells commands where the service is. After the first start it needs no new room, because it reuses the old file,
+     * so it works on a full disk.
+     */
     public void announceUrl(String url) throws IOException {
         Path file = path.resolve(StateLocations.URL_FILE);
         byte[] line = (url + "\n").getBytes(UTF_8);
