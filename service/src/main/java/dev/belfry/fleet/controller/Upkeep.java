@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.Setback;
@@ -59,8 +60,7 @@ record Upkeep(
         if (setback != null) {
             return Optional.of(new Write.RecordSetback(object, setback));
         } else if (member.lost()) {
-            // A failed node's object outlives its Node, as the record of that failure.
-            return stage == Stage.FAILED ? Optional.empty() : Optional.of(new Write.Remove(object));
+            return stage == Stage.FAILED ? keepFailure(object) : Optional.of(new Write.Remove(object));
         } else if (object.spec() != null && (terms == null || (stage == Stage.DEFERRED && wouldBeginLater(object)))) {
             return Optional.of(new Write.Release(object));
         }
@@ -72,6 +72,19 @@ record Upkeep(
                 .or(() -> lateAnswer(object))
                 .or(() -> expiry(object))
                 .map(report -> new Write.SetStatus(object, report));
+    }
+
+    /**
+     * A failed node's object outlives its Node, as the record of that failure. The failure is copied from the status
+     * into a setback, which tells a new node of the same name not to begin the assignment. A revert is safe to begin.
+     */
+    private Optional<Write> keepFailure(NodeTransport object) {
+        NodeAssignment assignment = member.assignment();
+        if (object.setback() != null || assignment.revert()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Write.RecordSetback(object, new Setback(assignment.retry(), object.reason(), object.message())));
     }
 
     /**

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
+import dev.belfry.common.text.LowerCaseEnum;
 import dev.belfry.common.text.Text;
 import dev.belfry.fleet.resources.Features;
 import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.Setback;
 import dev.belfry.fleet.resources.WitnessProof;
 import dev.belfry.model.settings.Settings;
 import java.util.List;
@@ -39,7 +41,8 @@ record Progress(
                 && (earlier.assignment.policyGeneration() > assignment.completedGeneration()
                         || earlier.assignment.settingsDigest().equals(assignment.settingsDigest()));
         Settings before = unfinished ? requireNonNull(earlier).before : current;
-        List<Finding> refusal = refusalIfNotUnderstood(assignment);
+        Setback setback = object.setback();
+        List<Finding> refusal = setback == null ? refusalIfNotUnderstood(assignment) : List.of(alreadyFailed(setback));
         return new Progress(
                 object.uid(),
                 object.generation(),
@@ -48,6 +51,17 @@ record Progress(
                 refusal.isEmpty() ? NodeState.APPLYING : NodeState.FAILED,
                 null,
                 refusal);
+    }
+
+    /**
+     * A node that replaces a failed one under its name finds that node's assignment. It must not begin that, since the
+     * rollout may have stopped, and counts no such node against its budget.
+     */
+    private static Finding alreadyFailed(Setback setback) {
+        return Finding.error(
+                LowerCaseEnum.find(Code.class, setback.reason()).orElse(Code.NODE_LOST),
+                "These settings have already failed on a node of this name. " + Text.printable(setback.message()),
+                "Change the policy's settings, or its retry.");
     }
 
     /** A refusal if this node has not understood all of the assignment. A revert needs none of its settings. */

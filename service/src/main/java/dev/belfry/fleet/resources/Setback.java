@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
- * A failure of a changed node that only the controller can see: the node was lost, or its verdict failed after its
- * soak. It is recorded in an annotation, so it stands though the node recovers or is deleted.
+ * A failure that the controller records for a node: the node was lost, its verdict failed after its soak, or it had
+ * failed and was then deleted. It is recorded in an annotation, so it stands though the node recovers or is deleted.
  *
  * @param retry the policy's {@code retry} when it was seen
  */

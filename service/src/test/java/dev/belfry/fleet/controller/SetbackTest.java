@@ -47,6 +47,21 @@ class SetbackTest {
         assertThat(fleet.transports.keySet()).isEqualTo(fleet.hosts.keySet());
     }
 
+    @Test
+    void aNodesOwnFailureIsRecordedWhenItIsDeletedSoThatItsReplacementCannotOverwriteIt() {
+        fleet.edit("");
+        fleet.answer(FAILED, "n0");
+        List<PolicyStatus.Failure> failures = fleet.status("p").failures();
+        fleet.hosts.remove("n0");
+        fleet.settle();
+
+        assertThat(fleet.transports.get("n0").setback()).isNotNull();
+        assertThat(fleet.status("p").failures()).isEqualTo(failures);
+
+        fleet.edit("'retry': 1");
+        assertThat(fleet.underway()).containsExactly("n1");
+    }
+
     @ParameterizedTest
     @CsvSource({"verdict, verdict_failed", "ready, node_lost"})
     void troubleAfterTheSoakStopsTheRolloutThoughTheNodeRecovers(String trouble, String reason) {
