@@ -9,6 +9,7 @@ import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.TransportPolicy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
@@ -45,6 +46,12 @@ final class ClusterView implements AutoCloseable {
     private final Map<String, String> readyPods = new HashMap<>();
 
     private final Map<String, Integer> readyPodsOn = new HashMap<>();
+
+    /**
+     * The DaemonSet's pod template as last seen. It outlives the DaemonSet, so that the nodes whose pods go with that
+     * stay in the fleet and lose their {@code passed} labels.
+     */
+    private @Nullable PodSpec template;
 
     ClusterView(Connection connection, ControllerProperties properties, Runnable onChange) {
         this.properties = properties;
@@ -91,13 +98,14 @@ final class ClusterView implements AutoCloseable {
             return Optional.of(new Workload(properties.scope(), null));
         }
         DaemonSet daemonSet = daemonSets.get(properties.daemonSet());
-        if (daemonSet == null) {
+        if (daemonSet != null) {
+            template = daemonSet.getSpec().getTemplate().getSpec();
+        } else if (template == null) {
             // An empty scope would release every node from its policy.
             failures.warn("there is no DaemonSet " + properties.namespace() + "/" + properties.daemonSet());
             return Optional.empty();
         }
-        return Optional.of(new Workload(
-                properties.scope(), daemonSet.getSpec().getTemplate().getSpec()));
+        return Optional.of(new Workload(properties.scope(), template));
     }
 
     private ClusterState observe(Workload workload) {

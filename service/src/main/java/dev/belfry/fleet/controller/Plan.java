@@ -7,10 +7,11 @@ import java.util.List;
 /**
  * What the controller should do next.
  *
- * @param housekeeping the writes that belong to no wave
+ * @param housekeeping the writes that belong to no wave: taints, ConfigMaps, and the nodes' upkeep. Each kind is a list
+ *     of its own, so that writes which keep failing in one cannot hold up another
  * @param timed whether the passing of time alone may change the plan
  */
-record Plan(List<Step> steps, List<Write> housekeeping, boolean timed) {
+record Plan(List<Step> steps, List<List<Write>> housekeeping, boolean timed) {
     /** A plan holds about this many writes of each kind, so that a pause or a failure takes effect in mid-wave. */
     static final int WRITES_MAX = 100;
 

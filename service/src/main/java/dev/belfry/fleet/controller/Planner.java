@@ -64,9 +64,8 @@ final class Planner {
                 .map(policy -> requireNonNull(rollouts.get(policy.name())).step(policy, cluster.now()))
                 .toList();
         // Taints go first, since they are written only to a Node that has not changed since it was read.
-        List<Write> housekeeping = new ArrayList<>(taints.writes());
-        housekeeping.addAll(PublishedSettings.writes(cluster, rollouts));
-        housekeeping.addAll(upkeep(steps, cluster));
+        List<List<Write>> housekeeping =
+                List.of(taints.writes(), PublishedSettings.writes(cluster, rollouts), upkeep(steps, cluster));
         return new Plan(steps, housekeeping, timers.running() || !untended.isEmpty());
     }
 

@@ -74,7 +74,7 @@ final class Reconciler implements AutoCloseable {
                 make(step.writes());
             }
         }
-        make(plan.housekeeping());
+        plan.housekeeping().forEach(this::make);
         // Each write changes a cache, and so wakes the next pass.
         return settled && written == 0 && errors == 0 ? AT_REST : TICK;
     }

@@ -123,7 +123,7 @@ final class ModelCluster {
             }
             step.writes().forEach(write -> writes.add(() -> store(write)));
         }
-        plan.housekeeping().forEach(write -> writes.add(() -> store(write)));
+        plan.housekeeping().stream().flatMap(List::stream).forEach(write -> writes.add(() -> store(write)));
         writes.stream().limit(limit).forEach(Runnable::run);
         return Math.min(limit, writes.size());
     }
