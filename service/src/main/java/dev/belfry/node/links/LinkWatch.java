@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.EventListener;
@@ -42,6 +43,10 @@ public final class LinkWatch {
     private final Map<Rail, Long> drops = new HashMap<>();
 
     private final Map<Rail, Long> waitingSinceNs = new HashMap<>();
+
+    /** Whether a look for a change of the node has yet to begin. Further changes share that look. */
+    private final AtomicBoolean lookQueued = new AtomicBoolean();
+
     private volatile List<RailLinks> latest = List.of();
 
     LinkWatch(
@@ -79,14 +84,26 @@ public final class LinkWatch {
         var unused = scheduler.scheduleWithFixedDelay(this::look, properties.interval());
     }
 
-    /** A port that comes back may have trained differently. A file can hang, so the caller does not wait for them. */
+    /**
+     * A port that comes back may have trained differently. A file can hang, so the caller does not wait for the look,
+     * and only one look is queued, since each takes a thread of the shared scheduler.
+     */
     @EventListener(Node.class)
     void nodeChanged() {
+        if (lookQueued.getAndSet(true)) {
+            return;
+        }
         try {
-            var unused = scheduler.schedule(this::look, scheduler.getClock().instant());
+            var unused =
+                    scheduler.schedule(this::queuedLook, scheduler.getClock().instant());
         } catch (TaskRejectedException stopping) {
             // The next start looks again.
         }
+    }
+
+    private synchronized void queuedLook() {
+        lookQueued.set(false);
+        look();
     }
 
     private synchronized void look() {

@@ -12,11 +12,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.scheduling.TaskScheduler;
 import tools.jackson.databind.JsonNode;
 
 /** A node of two rails, of which the second gets worse. Its third port has no cable until a test gives it one. */
@@ -114,6 +117,19 @@ class WorseRailTest {
 
         Files.delete(directory.resolve("unmanaged"));
         service.awaitVerdict("passed");
+    }
+
+    @Test
+    void aLookThatHangsLeavesTheSchedulerThreadsForTheOtherWatchers() {
+        LinkWatch watch = service.bean(LinkWatch.class);
+        // A look that hangs on a file holds this monitor.
+        synchronized (watch) {
+            for (int event = 0; event < 20; event++) {
+                watch.nodeChanged();
+            }
+            Future<?> other = service.bean(TaskScheduler.class).schedule(() -> {}, Instant.now());
+            assertThat(other).succeedsWithin(Duration.ofSeconds(10));
+        }
     }
 
     private static void drop() throws IOException {
