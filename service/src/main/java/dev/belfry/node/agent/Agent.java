@@ -85,9 +85,12 @@ public final class Agent {
      * @throws CancellationException if the thread is interrupted
      */
     public <T> T run(String kind, Object parameters, Class<T> result, DoubleConsumer progress) {
+        return read(call(runRequest(kind, parameters), progress), result);
+    }
+
+    static ObjectNode runRequest(String kind, Object parameters) {
         ObjectNode request = Json.MAPPER.valueToTree(parameters);
-        request.removeNulls().put("type", "run").put("kind", kind);
-        return read(call(request, progress), result);
+        return request.removeNulls().put("type", "run").put("kind", kind);
     }
 
     void lost(String cause) {

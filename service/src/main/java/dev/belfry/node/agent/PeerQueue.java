@@ -27,8 +27,7 @@ public final class PeerQueue implements AutoCloseable {
      * @param parameters a record whose fields are the request's; null ones are left out
      */
     public static PeerQueue open(Agent agent, String kind, Object parameters) {
-        ObjectNode request = Json.MAPPER.valueToTree(parameters);
-        request.removeNulls().put("type", "run").put("kind", kind);
+        ObjectNode request = Agent.runRequest(kind, parameters);
 
         PeerQueue queue = new PeerQueue(agent, agent.talk(AgentConnection::new));
         try {

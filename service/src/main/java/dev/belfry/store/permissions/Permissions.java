@@ -1,6 +1,7 @@
 package dev.belfry.store.permissions;
 
 import dev.belfry.common.findings.Finding;
+import dev.belfry.common.findings.Where;
 import dev.belfry.http.security.Role;
 import dev.belfry.http.security.Tokens;
 import dev.belfry.store.publish.Place;
@@ -9,7 +10,9 @@ import dev.belfry.store.state.Access;
 import dev.belfry.store.state.StateDirectory;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.springframework.stereotype.Component;
 
 /**
@@ -45,12 +48,8 @@ public final class Permissions {
             Access.entryWritableByOthers(place.env()).ifPresent(findings::add);
         }
         // A writable directory above several of these paths is reported once.
-        List<Finding> distinct = new ArrayList<>();
-        for (Finding finding : findings) {
-            if (distinct.stream().noneMatch(known -> known.where().equals(finding.where()))) {
-                distinct.add(finding);
-            }
-        }
-        return distinct;
+        Set<Where> reported = new HashSet<>();
+        findings.removeIf(finding -> !reported.add(finding.where()));
+        return findings;
     }
 }
