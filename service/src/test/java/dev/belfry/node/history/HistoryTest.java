@@ -68,7 +68,8 @@ class HistoryTest {
     @Test
     void aHugeEditIsKeptShort() {
         Seen edit = new Seen(Observation.Kind.SITE_LINES, "ucx.conf", ("x".repeat(900) + "\n").repeat(900), "");
-        List<String> diff = edit.changeFrom("", Instant.EPOCH, false).orElseThrow().diff();
+        List<String> diff =
+                edit.changeFrom("", Instant.EPOCH, false).orElseThrow().diff();
         assertThat(diff).hasSize(51).last().isEqualTo("(and 850 more lines)");
         assertThat(diff).allMatch(line -> line.length() < 210);
     }
