@@ -65,10 +65,10 @@ const graphed = new Set(
   panels.flatMap((panel) => panel.targets.flatMap((target) => (target.instant ? [] : target.expr.match(/belfry[\w:]+/g)))),
 );
 
-/** One node in a hundred is silent, one failing, one drifting, one slow and one cut off. A tenth have other settings. */
+/** One node in a hundred is silent, one failing, one drifting, one slow, one cut off and one degraded. A tenth have other settings. */
 function seriesOf(node) {
   const own = { job: "belfry", instance: `node-${node}` };
-  const [silent, failing, drifting, slow, cutOff] = [0, 1, 2, 3, 4].map((kind) => node % 100 === kind);
+  const [silent, failing, drifting, slow, cutOff, degraded] = [0, 1, 2, 3, 4, 5].map((kind) => node % 100 === kind);
   const made = (metric, value, slope) => ({
     labels: { ...metric, ...own },
     value,
@@ -100,6 +100,7 @@ function seriesOf(node) {
   });
   const fault = { __name__: "belfry_verdict_fault", code: "doorbell_lost", device: "mlx5_3", transport: "rc_mlx5" };
   if (failing) series.push(made(fault, 1));
+  if (degraded) series.push(made({ __name__: "belfry_rail_degraded", device: "mlx5_3" }, 1));
   if (drifting) series.push(made({ __name__: "belfry_findings", code: "drift", source: "drift", severity: "error" }, 1));
   return series;
 }

@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +31,7 @@ final class Lease {
 
     private final Path path;
     private final Duration term;
+    private @Nullable String process;
 
     Lease(Path verdict, Duration betweenLooks) {
         this.path = verdict.resolveSibling(verdict.getFileName() + ".watched");
@@ -49,14 +51,7 @@ final class Lease {
     /** In place and at a fixed length, which takes no room on a full disk. It need not outlast a crash. */
     private void write(long untilUptime) {
         try {
-            String stat = Files.readString(Path.of("/proc/self/stat"));
-            String line = "%d %s %s %s"
-                    .formatted(
-                            untilUptime,
-                            stat.substring(0, stat.indexOf(' ')),
-                            stat.substring(stat.lastIndexOf(") ") + 2).split(" ")[START_TIME_FIELD],
-                            Files.getAttribute(Path.of("/proc/self/ns/pid"), "unix:ino"));
-            byte[] bytes = "%-79s%n".formatted(line).getBytes(US_ASCII);
+            byte[] bytes = "%-79s%n".formatted(untilUptime + " " + process()).getBytes(US_ASCII);
             if (Files.exists(path)) {
                 Files.write(path, bytes, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
             } else {
@@ -65,5 +60,18 @@ final class Lease {
         } catch (IOException e) {
             LOG.debug("Cannot write {}, so belfry check will know nothing once it has run out.", path, e);
         }
+    }
+
+    /** This process's id, start time and PID namespace, which no other process shares. */
+    private String process() throws IOException {
+        if (process == null) {
+            String stat = Files.readString(Path.of("/proc/self/stat"));
+            process = "%s %s %s"
+                    .formatted(
+                            stat.substring(0, stat.indexOf(' ')),
+                            stat.substring(stat.lastIndexOf(") ") + 2).split(" ")[START_TIME_FIELD],
+                            Files.getAttribute(Path.of("/proc/self/ns/pid"), "unix:ino"));
+        }
+        return process;
     }
 }

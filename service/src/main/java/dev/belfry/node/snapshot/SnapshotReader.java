@@ -55,6 +55,11 @@ class SnapshotReader {
     private final LinkWatch links;
     private final Site site;
 
+    /** The revision from whose proof {@link #appliedOn} was parsed. {@link Snapshots} reads one snapshot at a time. */
+    private @Nullable Revision parsed;
+
+    private @Nullable Node appliedOn;
+
     SnapshotReader(
             Revisions revisions,
             Unrecorded unrecorded,
@@ -128,11 +133,14 @@ class SnapshotReader {
 
     private Published published() {
         Revision current = revisions.current();
-        Node appliedOn = Optional.ofNullable(current.proof())
-                .map(proof -> proof.path("node"))
-                .filter(JsonNode::isObject)
-                .map(node -> Json.MAPPER.treeToValue(node, Node.class))
-                .orElse(null);
+        if (!current.equals(parsed)) {
+            appliedOn = Optional.ofNullable(current.proof())
+                    .map(proof -> proof.path("node"))
+                    .filter(JsonNode::isObject)
+                    .map(node -> Json.MAPPER.treeToValue(node, Node.class))
+                    .orElse(null);
+            parsed = current;
+        }
         return new Published(
                 current.revision(),
                 current.settings(),

@@ -76,8 +76,10 @@ public final class Snapshots {
         return pruned(reader.afterPublishing(now, settings, draft));
     }
 
+    /** Most looks find nothing new, and the evidence of the current snapshot has been pruned already. */
     private Snapshot read() {
-        return pruned(reader.read(evidence));
+        Snapshot read = reader.read(evidence);
+        return current != null && read.equals(current) ? current : pruned(read);
     }
 
     private static Snapshot pruned(Snapshot snapshot) {
