@@ -101,7 +101,7 @@ final class Interactive extends JLineShellRunner {
         public String readInput() {
             try {
                 String line = getLineReader().readLine("belfry> ");
-                List<String> words = TypedLines.split(line);
+                List<String> words = TypedLines.split(line, session.env());
                 return words.isEmpty() ? "" : TypedLines.leaves(words) ? "exit" : line;
             } catch (Failure usage) {
                 usage.report(session.output(false));

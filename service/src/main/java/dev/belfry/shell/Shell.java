@@ -93,7 +93,7 @@ public final class Shell {
         BufferedReader lines = new BufferedReader(new InputStreamReader(session.in(), UTF_8));
         try {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                List<String> words = TypedLines.split(line);
+                List<String> words = TypedLines.split(line, session.env());
                 if (TypedLines.leaves(words)) {
                     break;
                 }

@@ -62,7 +62,7 @@ public final class Cli {
 
     /** A line as it is typed in the interactive shell. */
     public Command.Result type(String line) {
-        return run(TypedLines.split(line).toArray());
+        return run(TypedLines.split(line, env).toArray());
     }
 
     Shell shell() {

@@ -8,6 +8,7 @@ import dev.belfry.shell.parsing.TypedLines;
 import dev.belfry.testing.Command;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -132,9 +133,12 @@ class CommandLineTest {
 
     @Test
     void aTypedLineIsSplitAsAShellWould() {
-        assertThat(TypedLines.split(" config apply a\\ b.yaml --comment 'it hung!' \"x 'y'\" "))
-                .containsExactly("config", "apply", "a b.yaml", "--comment", "it hung!", "x 'y'");
-        assertThatThrownBy(() -> TypedLines.split("rollback --comment it's")).hasMessageContaining("not closed");
+        assertThat(TypedLines.split(
+                        " belfry config apply ~/a\\ b.yaml --comment 'it hung!' \"x 'y'\" ",
+                        Map.of("HOME", "/home/ada")))
+                .containsExactly("config", "apply", "/home/ada/a b.yaml", "--comment", "it hung!", "x 'y'");
+        assertThatThrownBy(() -> TypedLines.split("rollback --comment it's", Map.of()))
+                .hasMessageContaining("not closed");
     }
 
     @Test

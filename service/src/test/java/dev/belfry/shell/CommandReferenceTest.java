@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -47,7 +48,7 @@ class CommandReferenceTest {
         DeclaredCommand command = named(name);
         assertThat(command.getHelp().lines().toList()).isNotEmpty();
         for (String example : command.getHelp().lines().toList()) {
-            List<String> words = TypedLines.split(example);
+            List<String> words = TypedLines.split(example, Map.of());
             assertThat(
                             isProgram(command)
                                     ? words.get(0)

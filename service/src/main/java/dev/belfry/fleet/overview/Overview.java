@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
@@ -63,6 +64,15 @@ public record Overview(List<Policy> policies, List<Entry> nodes) {
 
         public boolean verdictFailed() {
             return verdict != null && verdict.failed();
+        }
+
+        /** Why rollouts put the node off, or else why its verdict is not {@code passed}. */
+        public Optional<String> cause() {
+            return deferred != null
+                    ? Optional.of(deferred.message())
+                    : Optional.ofNullable(verdict)
+                            .filter(known -> !known.outcome().equals("passed"))
+                            .map(NodeVerdict::cause);
         }
     }
 

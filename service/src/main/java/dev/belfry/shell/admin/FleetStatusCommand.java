@@ -53,7 +53,7 @@ public final class FleetStatusCommand {
         showPolicies(out, fleet.policies());
         out.gap();
         showNodes(out, fleet.nodes(), all);
-        showDeferrals(out, fleet.nodes());
+        showCauses(out, fleet.nodes(), all);
         call.failIf(fleet.policies().stream()
                 .anyMatch(policy ->
                         policy.status() != null && policy.status().phase().needsAttention()));
@@ -164,19 +164,24 @@ public final class FleetStatusCommand {
     }
 
     /**
-     * Prints why nodes are deferred, once for each cause. One mistake, such as a wrong resource name, can defer every
-     * node.
+     * Prints why nodes are deferred or have not passed, once for each cause. One mistake, such as a wrong resource name,
+     * can defer every node.
      */
-    private static void showDeferrals(Output out, List<Overview.Entry> nodes) {
+    private static void showCauses(Output out, List<Overview.Entry> nodes, boolean all) {
         Map<String, List<String>> byCause = new TreeMap<>();
         for (Overview.Entry node : nodes) {
-            if (node.deferred() != null) {
-                byCause.computeIfAbsent(node.deferred().message(), cause -> new ArrayList<>())
-                        .add(node.name());
-            }
+            node.cause()
+                    .ifPresent(cause -> byCause.computeIfAbsent(cause, first -> new ArrayList<>())
+                            .add(node.name()));
         }
         out.gap();
-        byCause.forEach((cause, names) -> out.line(
-                names.get(0) + (names.size() == 1 ? "" : " and " + (names.size() - 1) + " more") + ": " + cause));
+        byCause.entrySet().stream()
+                .sorted(Comparator.comparing(cause -> -cause.getValue().size()))
+                .limit(all ? Long.MAX_VALUE : NODES_MAX)
+                .forEach(cause -> {
+                    List<String> names = cause.getValue();
+                    String others = names.size() == 1 ? "" : " and " + (names.size() - 1) + " more";
+                    out.line(names.get(0) + others + ": " + cause.getKey());
+                });
     }
 }

@@ -51,7 +51,7 @@ public final class StrictParser implements CommandParser {
     /** Parses a line of the interactive shell, and prints its mistake before it throws. */
     @Override
     public ParsedInput parse(String line) {
-        List<String> words = TypedLines.split(line);
+        List<String> words = TypedLines.split(line, session.env());
         try {
             return parse(words);
         } catch (Failure usage) {

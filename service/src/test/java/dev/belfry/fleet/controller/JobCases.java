@@ -145,6 +145,7 @@ abstract class JobCases {
                         .contains("simulated.belfry.dev/verdict=failed:NoSchedule")
                         .containsPattern("BelfryVerdictFailed +True .*doorbell_lost"));
         assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-b .*Unmanaged +failed +False");
+        assertThat(fleetStatus().out()).containsPattern("\nnode-b: .*nothing completed");
 
         replaceAgent("node-b");
         eventually(() -> PODS.get("node-b").exec(SERVICE, "belfry", "probe").ok());
