@@ -49,7 +49,7 @@ belfry:
   # ucx:
   #   info: /usr/bin/ucx_info
 
-  # How often the ports' counters are read. 0 leaves them to another exporter.
+  # The least time between two reads of the ports' counters, which only a scrape starts. 0 leaves them to another exporter.
   # ports:
   #   interval: 4500ms
 

@@ -1,8 +1,8 @@
 {{- if include "belfry.enabled" . -}}
 {{- $name := printf "%s-clean-up" (include "belfry.name" .) }}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
-# A taint, and a label that says "passed", must not outlive the pods that would take them back. This runs after the
-# controller has lost its rights, so it cannot put them on again. Its own rights last only as long as it runs.
+# A taint, and a label or status that says "passed", must not outlive the pods that would take them back. This runs
+# after the controller has lost its rights, so it cannot put them on again. Its own rights last only as long as it runs.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -20,6 +20,8 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [belfry.dev], resources: [nodetransports], verbs: [list]}
+  - {apiGroups: [belfry.dev], resources: [nodetransports/status], verbs: [patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -30,7 +30,7 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("dev.belfry");
 
-    /** From the top. docs/contributing/development.md says what each holds. */
+    /** From the top. docs/contributing/architecture.md says what each holds. */
     private static final List<List<String>> ROWS = List.of(
             List.of("serve", "shell", "fleet"),
             List.of("health", "explain"),

@@ -6,10 +6,16 @@ import dev.belfry.fleet.client.Cluster;
 import dev.belfry.fleet.client.Connection;
 import dev.belfry.fleet.client.FailureLog;
 import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.resources.Deferral;
+import dev.belfry.fleet.resources.NodeTransport;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,13 +23,14 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * {@code belfry controller --clean-up}, which the chart runs when it is uninstalled. It takes from each Node what is
- * true only while Belfry runs: the taint, the condition and the verdict's label.
+ * {@code belfry controller --clean-up}, which the chart runs when it is uninstalled. It takes away what is true only
+ * while Belfry runs: each Node's taint, condition and verdict label, and each NodeTransport's pass.
  */
 @EnableConfigurationProperties(FleetProperties.class)
 final class CleanUp {
     private static final Logger LOG = LoggerFactory.getLogger(CleanUp.class);
     private static final int TRIES_MAX = 5;
+    private static final Deferral UNINSTALLED = new Deferral(Deferral.NO_POD, "Belfry has been uninstalled.");
 
     private final FleetProperties properties;
 
@@ -31,12 +38,13 @@ final class CleanUp {
         this.properties = properties;
     }
 
-    /** Tells whether every Node is clean. A pass fails where a Node changes meanwhile, so there are several. */
+    /** Tells whether every object is clean. A patch fails if its object has changed meanwhile, so there are several tries. */
     boolean run() {
         try (Connection connection = Cluster.connect(properties)) {
             FailureLog failures = new FailureLog("clean up", connection.client());
             for (int tries = 0; tries < TRIES_MAX; tries++) {
-                if (pass(connection, failures)) {
+                if (cleanEach(connection.list(ClusterNode.class), node -> clean(connection, node), failures)
+                        && cleanEach(transports(connection), node -> expire(connection, node), failures)) {
                     LOG.info("No Node has Belfry's taint, condition or verdict.");
                     return true;
                 }
@@ -47,17 +55,41 @@ final class CleanUp {
         return false;
     }
 
-    private static boolean pass(Connection connection, FailureLog failures) {
+    /** There are none if the site has deleted the CRDs first. */
+    private static List<NodeTransport> transports(Connection connection) {
+        try {
+            return connection.list(NodeTransport.class);
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private static <T> boolean cleanEach(List<T> objects, Consumer<T> patch, FailureLog failures) {
         boolean clean = true;
-        for (ClusterNode node : connection.list(ClusterNode.class)) {
+        for (T object : objects) {
             try {
-                clean(connection, node);
+                patch.accept(object);
             } catch (KubernetesClientException e) {
                 failures.warn(e);
                 clean = false;
             }
         }
         return clean;
+    }
+
+    private static void expire(Connection connection, NodeTransport node) {
+        NodeTransport.Report expired = node.report().expired(UNINSTALLED, Instant.now());
+        if (!expired.equals(node.report())) {
+            var patch = List.of(Map.of("op", "replace", "path", "/status", "value", expired));
+            connection
+                    .client()
+                    .resource(node)
+                    .subresource("status")
+                    .patch(PatchContext.of(PatchType.JSON), Json.MAPPER.writeValueAsString(patch));
+        }
     }
 
     private static void clean(Connection connection, ClusterNode node) {

@@ -1,6 +1,6 @@
 package dev.belfry.model.fences;
 
-/** What a WQE needs in order to follow another on the same queue pair, and why. docs/explanation/fences.md has the sources. */
+/** What a WQE needs in order to follow another on the same queue pair, and why. docs/contributing/service.md has the sources. */
 enum Rule {
     BLOCKED(Fence.NONE, true, "a wait-on-data holds its queue"),
     LOCAL(Fence.SMALL, false, "a UMR or a transpose runs beside the WQEs after it"),

@@ -30,6 +30,11 @@ class UninstallIT {
                     .ok();
             cluster.kubectl("apply", "--filename", Tools.CHECKOUT.resolve("helm/examples/policy.yaml"))
                     .ok();
+            cluster.submit("apiVersion: belfry.dev/v1alpha1\nkind: NodeTransport\nmetadata: {name: node-a}", "create")
+                    .ok();
+            cluster.kubectl("patch", "nt", "node-a", "--subresource=status", "--type=merge", """
+                    --patch={"status": {"state": "Applied", "verdict": {"outcome": "passed", "cause": "All passed."}}}""")
+                    .ok();
             JsonNode tokens = cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
                     .path("data");
             cluster.helm(
@@ -60,6 +65,7 @@ class UninstallIT {
                                     "--selector=app.kubernetes.io/name=belfry")
                             .path("items"))
                     .isEmpty();
+            assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-a +Applied +unknown +False");
             assertThat(cluster.get("tp").path("items")).hasSize(1);
         }
     }
