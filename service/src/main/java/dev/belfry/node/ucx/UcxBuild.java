@@ -41,9 +41,10 @@ public final class UcxBuild {
     private static final String LOADERS_CHOICE = "libucp.so.0";
 
     /**
-     * One request for its description, which may still be running.
+     * One request for the build's description, which may still be running.
      *
      * @param stamp identifies the program that was asked
+     * @param patience how long callers wait for the answer, counted from {@code askedNs}
      * @param meanwhile what is known until it answers
      */
     private record Question(
@@ -52,8 +53,20 @@ public final class UcxBuild {
         Answer now() {
             return answer.isDone() && !answer.isCompletedExceptionally() ? answer.join() : new Answer(meanwhile, "");
         }
+
+        boolean librariesChanged() {
+            Answer known = now();
+            return !known.libraryStamp().equals(known.description().stamp());
+        }
+
+        boolean isDueForRetry() {
+            return answer.isDone()
+                    && now().description().installation().error() != null
+                    && System.nanoTime() - askedNs > RETRY_AFTER.toNanos();
+        }
     }
 
+    /** A description, with the stamp that its libraries had when it was given. */
     private record Answer(Description description, String libraryStamp) {}
 
     /**
@@ -202,27 +215,21 @@ public final class UcxBuild {
         return UcxInfo.isPath(name) ? Optional.of(Path.of(name).toAbsolutePath()) : Optional.empty();
     }
 
+    /** The latest request for the build's description. A new one is made if the last is out of date, or has failed. */
     private synchronized Question question() {
         Optional<UcxInfo> info = info();
-        Optional<Path> subject = info.map(UcxInfo::program).or(this::named);
-        String stamp = subject.map(FileStamp::of).orElse("");
+        Optional<Path> program = info.map(UcxInfo::program).or(this::named);
+        String stamp = program.map(FileStamp::of).orElse("");
         Question last = question;
-        if (last != null && last.stamp().equals(stamp) && !last.answer().isDone()) {
-            return last;
-        }
-        Object path = subject.isPresent() ? subject.get() : LOADERS_CHOICE;
-        Answer answer = last == null || !last.stamp().equals(stamp) ? null : last.now();
-        if (last == null
-                || answer == null
-                || !answer.libraryStamp().equals(answer.description().stamp())) {
+        if (last == null || !last.stamp().equals(stamp) || last.librariesChanged()) {
+            String path = program.map(Path::toString).orElse(LOADERS_CHOICE);
             return ask(info, stamp, PATIENCE, Description.failed(path, "it has not answered yet"));
-        }
-        // A build that only the agent can describe is asked again as soon as the agent is back.
-        boolean agentIsBack =
-                last.answer().isCompletedExceptionally() && agent.status().up();
-        boolean longAgo = System.nanoTime() - last.askedNs() > RETRY_AFTER.toNanos();
-        if (agentIsBack || (longAgo && answer.description().installation().error() != null)) {
-            return ask(info, stamp, agentIsBack ? PATIENCE : Duration.ZERO, answer.description());
+        } else if (last.answer().isCompletedExceptionally() && agent.status().up()) {
+            // The agent describes a build that has no ucx_info. It was away at the last request, and is back now.
+            return ask(info, stamp, PATIENCE, last.now().description());
+        } else if (last.isDueForRetry()) {
+            // No caller waits for a retry, since a build that has hung once will probably hang again.
+            return ask(info, stamp, Duration.ZERO, last.now().description());
         }
         return last;
     }
