@@ -1,5 +1,6 @@
 package dev.belfry.apply;
 
+import java.util.Objects;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
@@ -24,6 +25,8 @@ import org.springframework.stereotype.Component;
 /** The first step of an apply: whether this caller may change the settings, and whether they can work on this node. */
 @Component
 class Validator {
+    private static final String TLS = "UCX_TLS";
+
     private final Revisions revisions;
     private final Unrecorded unrecorded;
     private final Platform platform;
@@ -78,6 +81,11 @@ class Validator {
         }
         if (verify == Verify.NONE) {
             findings = toWarnings(findings, Code.UCX_DEFECT);
+        } else if (probes && !Objects.equals(settings.ucx().get(TLS), current.settings().ucx().get(TLS))) {
+            // The trial job runs on one node, so it cannot prove a UCX_TLS that keeps jobs from reaching the others.
+            findings = findings.stream()
+                    .map(finding -> keepsJobsOnOneNode(finding) ? finding.as(Severity.ERROR) : finding)
+                    .toList();
         }
         Refusal.onError(findings);
         // A defect that is only a warning belongs to a UCX newer than those known to have it. A trial job must show
@@ -92,6 +100,10 @@ class Validator {
                 effective,
                 Stream.concat(lost.stream().mapToObj(Validator::replacesLost), findings.stream())
                         .toList());
+    }
+
+    private static boolean keepsJobsOnOneNode(Finding finding) {
+        return finding.is(Code.UCX_CANNOT_START) && TLS.equals(finding.where().key());
     }
 
     private static Finding replacesLost(long published) {

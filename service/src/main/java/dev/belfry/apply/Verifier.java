@@ -124,11 +124,6 @@ class Verifier {
                 Refusal.onError(findings);
             }
             UcxBuilds.Answers answers = Parallel.await(asking);
-            // What the job has shown replaces the plan's warning that it might happen.
-            findings.removeIf(planned -> planned.is(Code.UCX_CANNOT_START)
-                    && answers.findings().stream()
-                            .anyMatch(shown -> shown.is(Code.UCX_CANNOT_START)
-                                    && planned.where().equals(shown.where())));
             findings.addAll(answers.findings());
             findings.addAll(fromProbes);
             Refusal.onError(findings);
@@ -167,14 +162,6 @@ class Verifier {
                 .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
-        // If the settings keep jobs from reaching other nodes, the trial job still passes on one node, so its pass does
-        // not count.
-        Refusal.onError(candidate.findings().stream()
-                .filter(finding -> finding.is(Code.UCX_CANNOT_START)
-                        && "UCX_TLS".equals(finding.where().key())
-                        && untried.contains("UCX_TLS"))
-                .map(finding -> finding.as(Severity.ERROR))
-                .toList());
         if (untried.isEmpty() || answers.jobs().stream().anyMatch(JobEvidence::passed)) {
             return;
         }
