@@ -53,22 +53,6 @@ record VerdictFile(Path path, Path sysfs) {
     private static final Logger LOG = LoggerFactory.getLogger(VerdictFile.class);
     private static final int MISSING_LINES_MAX = 8;
 
-    /** A {@code fault} line, in which release 0.1.0 stored each fault. */
-    record StoredFault(Probe probe, Instant at) {
-        ProbeEvidence evidence() {
-            Rail rail = new Rail(probe.device(), requireNonNullElse(probe.port(), 1));
-            Combination way = new Combination(
-                    rail,
-                    probe.transport(),
-                    probe.path(),
-                    probe.mmioMode(),
-                    probe.bfCopyMode(),
-                    false,
-                    Addressing.DEFAULT);
-            return probe.asEvidence(way, "", at, 0);
-        }
-    }
-
     void write(Verdict verdict, OptionalLong staleAtUptimeMs, Snapshot about) throws IOException {
         StringBuilder text = new StringBuilder();
         BiConsumer<String, Object> line =
@@ -181,10 +165,7 @@ record VerdictFile(Path path, Path sysfs) {
                 return Evidence.NONE;
             }
             return Evidence.NONE.with(
-                    Stream.concat(
-                                    values(lines, "fault=", StoredFault.class).map(StoredFault::evidence),
-                                    values(lines, "evidence=", ProbeEvidence.class))
-                            .toList(),
+                    values(lines, "evidence=", ProbeEvidence.class).toList(),
                     values(lines, "job=", JobEvidence.class).toList());
         } catch (IOException | JacksonException e) {
             return Evidence.NONE;
