@@ -25,13 +25,7 @@ import tools.jackson.databind.JsonNode;
 /** The kinds of mistake that people report. In a row's text, ~ is a newline. */
 class FieldFileCasesTest {
     static Stream<Arguments> cases() throws IOException {
-        try (InputStream in = FieldFileCasesTest.class.getResourceAsStream("/field-file-cases.json")) {
-            return Json.MAPPER
-                    .readTree(in)
-                    .get("cases")
-                    .valueStream()
-                    .map(each -> Arguments.of(Named.of(each.get("kind").asString(), each)));
-        }
+        return Linted.cases("/field-file-cases.json");
     }
 
     @ParameterizedTest

@@ -1,5 +1,11 @@
 package dev.belfry.model.lint;
 
+import dev.belfry.common.text.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.provider.Arguments;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.common.findings.Finding;
@@ -14,6 +20,17 @@ import java.util.stream.Collectors;
 /** Lints text in tests. */
 final class Linted {
     private Linted() {}
+
+    /** The cases in a JSON resource, each named by its kind. */
+    static Stream<Arguments> cases(String resource) throws IOException {
+        try (InputStream in = Linted.class.getResourceAsStream(resource)) {
+            return Json.MAPPER
+                    .readTree(in)
+                    .get("cases")
+                    .valueStream()
+                    .map(each -> Arguments.of(Named.of(each.get("kind").asString(), each)));
+        }
+    }
 
     static List<Finding> findings(String name, String text, List<Device> devices) {
         byte[] bytes = text.getBytes(UTF_8);

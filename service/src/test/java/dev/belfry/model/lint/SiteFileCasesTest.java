@@ -25,13 +25,7 @@ class SiteFileCasesTest {
               "gids": [{"index": 0, "gid": "fe80::1"}]}]}""", Device.class);
 
     static Stream<Arguments> cases() throws IOException {
-        try (InputStream in = SiteFileCasesTest.class.getResourceAsStream("/site-file-cases.json")) {
-            return Json.MAPPER
-                    .readTree(in)
-                    .get("cases")
-                    .valueStream()
-                    .map(each -> Arguments.of(Named.of(each.get("kind").asString(), each)));
-        }
+        return Linted.cases("/site-file-cases.json");
     }
 
     @ParameterizedTest
