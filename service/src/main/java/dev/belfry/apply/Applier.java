@@ -91,7 +91,7 @@ public final class Applier {
         }
     }
 
-    /** Writes the published files again from the current revision. Tells whether they had drifted. */
+    /** Writes the published files again from the current revision. Returns whether they had drifted. */
     public boolean republish() {
         return locks.withWriteLock(() -> {
             simulationGuard.check(platform.lastRead().orElse(null), revisions.current());
@@ -109,15 +109,16 @@ public final class Applier {
     }
 
     /**
-     * What would refuse an apply of the settings in force, other than validation and the probes. It is synchronized
-     * because any reader can cause it to run.
+     * What would refuse an apply of the settings in force, other than validation and the probes. Any caller with the
+     * reader's token can start it, so it is synchronized to run one at a time.
      */
     public synchronized List<Finding> obstacles(Resolver resolver) {
         try {
             simulationGuard.check(resolver.node(), revisions.current());
             files.checkWritable();
             Draft draft = files.draft(resolver.settings());
-            // A job that has passed under these files is not run again, so a reader cannot load a healthy node.
+            // A trial job that has passed under these files is not run again, so that repeated calls put no load on a
+            // healthy node.
             UcxBuilds.Answers answers =
                     Due.of(snapshots.look(), Due.Scope.UNPASSED).jobs().isEmpty()
                             ? builds.readBack(resolver.settings(), draft)

@@ -37,7 +37,7 @@ final class ApplyLocks {
         return forcedRollbacks.get();
     }
 
-    /** Call it with the write lock. */
+    /** The caller must hold the write lock, so that no apply publishes between the rollback and its count. */
     void countForcedRollback() {
         forcedRollbacks.incrementAndGet();
     }

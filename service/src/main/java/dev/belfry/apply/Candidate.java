@@ -44,7 +44,10 @@ record Candidate(
         return resolver == null ? null : resolver.node();
     }
 
-    /** Whether its UCX is newer than those known to have a defect, so that only a job can tell if it has it too. */
+    /**
+     * Whether the settings meet a defect of older UCX releases, and only a trial job can tell if the node's newer UCX
+     * still has it.
+     */
     boolean suspectsDefect() {
         return findings.stream().anyMatch(Candidate::isSuspectedDefect);
     }

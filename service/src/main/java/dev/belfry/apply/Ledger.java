@@ -32,7 +32,7 @@ public final class Ledger {
     private final Unrecorded unrecorded;
     private final Observer observer;
 
-    /** Whether the room for forced rollbacks was all there at the last attempt to set it aside. */
+    /** Whether the last attempt to set disk space aside for forced rollbacks succeeded. */
     private volatile boolean reserved = true;
 
     Ledger(
@@ -85,7 +85,10 @@ public final class Ledger {
         reserveRoom();
     }
 
-    /** Gives the current revision, which has just been proved again, to the places that wait for an apply. */
+    /**
+     * Writes the current revision, which has just been proved again, to the newly configured places that have not had
+     * one yet. Returns whether there were any.
+     */
     boolean publishInWaitingPlaces() {
         Revision current = revisions.current();
         if (current.revision() == 0
@@ -115,7 +118,7 @@ public final class Ledger {
     }
 
     /**
-     * Writes the files again as they were last acknowledged. Tells whether they had to change.
+     * Writes the files again as they were last acknowledged. Returns whether they had to change.
      *
      * @param urgent whether the reserve may be used, as it is to undo an apply that was cut off
      */

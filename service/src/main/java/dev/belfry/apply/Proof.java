@@ -94,7 +94,10 @@ public record Proof(
                 node);
     }
 
-    /** Settings that leave jobs only verbs transports have nothing to probe, and there the job alone proves them. */
+    /**
+     * Whether a probe passed, or the trial job passed over RDMA. The job is enough because settings that leave jobs
+     * only the verbs transports have nothing to probe.
+     */
     boolean verified() {
         return probes.stream().anyMatch(Probe::passed)
                 || (ucxEndpoint != null

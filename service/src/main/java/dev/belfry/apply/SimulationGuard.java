@@ -63,7 +63,10 @@ class SimulationGuard {
         }
     }
 
-    /** Both by name and with links followed, since jobs may read the file by either path. */
+    /**
+     * Whether the file is in the state directory both by its name and with links followed, since jobs may read it by
+     * either path.
+     */
     private boolean isInsideState(Path conf) {
         Path existing = requireNonNull(conf.getParent());
         while (!Files.exists(existing, LinkOption.NOFOLLOW_LINKS)) {

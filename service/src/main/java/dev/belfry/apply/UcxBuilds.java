@@ -73,7 +73,7 @@ class UcxBuilds {
                 .toList());
     }
 
-    /** The resolver's own {@code findings}, and those that its settings earn only with another build. */
+    /** Adds to the installed UCX's {@code findings} those that the settings get only with one of the other builds. */
     List<Finding> validate(Resolver resolver, List<Finding> findings) {
         List<Finding> all = findings;
         for (UcxBuild build : installed.others()) {
@@ -88,12 +88,15 @@ class UcxBuilds {
         return ask(settings, draft, build -> Optional.empty());
     }
 
-    /** The same, and runs the trial job with each. */
+    /** Has each build read {@code draft} back, and run the trial job under it. */
     Answers tryJobs(Settings settings, Draft draft) {
         return ask(settings, draft, build -> Optional.of(jobs.candidate(build.name(), settings, draft)));
     }
 
-    /** The same for the settings in force. The job runs under the files as they are, even if they have drifted. */
+    /**
+     * As {@link #tryJobs}, for the settings in force. The job runs under the files as they are, even if they have
+     * drifted.
+     */
     Answers tryJobsInForce(Settings settings, Draft draft) {
         return ask(settings, draft, build -> Optional.of(jobs.inForce(build.name())));
     }
@@ -113,7 +116,7 @@ class UcxBuilds {
                     answers.readBack().keys(),
                     answers.endpoint()));
             evidence.addAll(answers.jobs());
-            // Validation has reported a build that cannot be asked at all.
+            // Validation has already warned of a build that cannot be asked, so only its errors are added here.
             findings = BuildFindings.join(
                     findings,
                     ucx,

@@ -50,7 +50,10 @@ class Verifier {
         this.snapshots = snapshots;
     }
 
-    /** Refuses unless the proof holds. A forced restore is the emergency exit, so it waits for no program at all. */
+    /**
+     * Proves the candidate, or throws a refusal. A forced restore must work when the agent or UCX hangs, so it calls
+     * neither.
+     */
     Verified prove(Candidate candidate, Draft draft, boolean forced) {
         Resolver resolver = candidate.resolver();
         Finding unverified = Finding.info(
@@ -70,7 +73,7 @@ class Verifier {
         return new Verified(Proof.of(List.of(), answers, null, findings, resolver.node()), Evidence.NONE);
     }
 
-    /** The proof that is there already for the settings in force, if it is as thorough as is asked and all of it passed. */
+    /** The existing proof of the settings in force, if all of it passed and it is as thorough as this apply asks. */
     Optional<Proof> standing(Candidate live, Draft draft) {
         Snapshot inForce = snapshots.look();
         Snapshot now = snapshots.afterPublishing(inForce, live.settings(), draft);

@@ -85,7 +85,8 @@ public record Job(
                         resolver(config, node, threads).findings().stream()
                                 .filter(finding -> !finding.is(Code.UCX_DEFECT))
                                 .map(Job::withNoAssumedDevice),
-                        // The assumed device has every transport, GGA too, so the defect is judged without it.
+                        // The assumed device has every transport, even GGA, which few cards have. So the defect is
+                        // judged on the node's real devices.
                         DbLockDefect.find(config, node.devices()).stream(),
                         Lint.values(config, node.devices()).stream())
                 .flatMap(findings -> findings)
@@ -129,7 +130,7 @@ public record Job(
         return UcxConfig.of(ucx.dialect(), host, files, environment);
     }
 
-    /** The commonest surprise: a job's own variable loses to a more specific name in a file. */
+    /** A warning for each of the job's own variables that loses to a more specific name in a file. */
     private static List<Finding> outranked(UcxConfig config) {
         List<Finding> findings = new ArrayList<>();
         for (Transport transport : Transport.PROBED) {

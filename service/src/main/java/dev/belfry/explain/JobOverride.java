@@ -65,7 +65,7 @@ public record JobOverride(Map<String, String> variables, List<Finding> findings)
         return DbLockDefect.find(new UcxConfig(job.ucx().dialect(), lines), node.devices());
     }
 
-    /** The job's own UCX_TLS, UCX_NET_DEVICES or UCX_IB_MLX5_DEVX can bring these about, or cure them. */
+    /** Whether the job's own UCX_TLS, UCX_NET_DEVICES or UCX_IB_MLX5_DEVX can cause or cure this finding. */
     private static boolean dependsOnTheJob(Finding finding) {
         return finding.is(Code.SHARED_REGISTER, Code.UCX_DEFECT, Code.UNKNOWN_DEVICE, Code.CONFLICTING_KEYS);
     }

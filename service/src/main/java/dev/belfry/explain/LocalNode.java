@@ -36,7 +36,7 @@ public final class LocalNode {
         return InstalledUcx.ask(environment.getOrDefault("BELFRY_UCX_INFO", ""));
     }
 
-    /** As Belfry's own agent sees it, run as the calling user. */
+    /** The node as Belfry's agent describes it, when it is run as the calling user. */
     public static Node inspect() {
         Path agent = new Installation(System.getProperty("belfry.home", "."), "").resolve("bin/belfry-agent");
         if (!Files.isExecutable(agent) || System.getProperty("belfry.home") == null) {

@@ -28,7 +28,7 @@ final class OverrideVariables {
 
     private static final Pattern ON_A_CARD = Pattern.compile("(?:rc|dc|ud|gga)_.*");
 
-    /** These need a GPU or an EFA adapter, which the node's description does not show. */
+    /** The transports that need a GPU or an EFA adapter, which the node's description does not show. */
     private static final Set<String> UNSEEN = Set.of("rc_gda", "srd");
 
     private final Settings settings;
@@ -98,7 +98,10 @@ final class OverrideVariables {
         }
     }
 
-    /** With no device in sight this is a launch node, and the job's nodes may have any. */
+    /**
+     * Whether the job opens the transport. A node with no device is taken for a launch node, whose job may run on nodes
+     * with any transport.
+     */
     private boolean isOpened(String transport) {
         if (!ON_A_CARD.matcher(transport).matches()) {
             DeviceList devices = job.netDevices();

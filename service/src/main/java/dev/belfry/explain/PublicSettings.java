@@ -28,7 +28,10 @@ public record PublicSettings(
     private static final Path PACKAGES_FILE = Path.of("/var/lib/belfry-ucx/ucx.conf");
     private static final Path PACKAGES_VERDICT = Path.of("/run/belfry/verdict");
 
-    /** A verdict lists the files that it is about, so it leads to the block wherever the site publishes. */
+    /**
+     * A line of the verdict file that names a file which it judged. These lead to Belfry's block wherever the site
+     * publishes it.
+     */
     private static final Pattern JUDGED_FILE = Pattern.compile("(?m)^sha256=\\w+  (/.*)$");
 
     public static PublicSettings find(Map<String, String> environment) {
@@ -45,7 +48,7 @@ public record PublicSettings(
                 .orElse(new PublicSettings(0, Settings.NONE, null));
     }
 
-    /** Nothing, where the caller may not read it. */
+    /** The file's bytes, or none if the caller may not read it. */
     private static byte[] read(Path file) {
         try {
             return Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];

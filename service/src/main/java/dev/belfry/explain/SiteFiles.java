@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 
 /** Finds the files to lint among a site's paths. */
 public final class SiteFiles {
-    /** Version control, others' code, prose and the output of jobs: all quote settings that reach no job. */
+    /**
+     * The names to skip: version control, others' code, prose and the output of jobs. They may quote settings, but none
+     * of those reaches a job.
+     */
     private static final Pattern PASSED_OVER = Pattern.compile(
             "(?si)\\.(?:git|hg|svn|venv)|node_modules|site-packages|(?:readme|changelog|news)(?:\\.txt)?|.*(?:\\.(?:md|rst|html?|log|out|err|patch|diff)|~)");
 

@@ -36,7 +36,7 @@ public record SlurmJob(String job, long published, List<Processes> processes) {
     private static final Set<String> SLURMS_OWN = Set.of("slurmstepd", "srun", "salloc");
 
     /**
-     * Processes of which the same is true.
+     * A group of the job's processes for which UCX does the same.
      *
      * @param revision the Belfry revision that they read; null if they read none, or may have read an earlier one
      */
@@ -160,7 +160,7 @@ public record SlurmJob(String job, long published, List<Processes> processes) {
                         || read(pid, "cgroup").contains("/job_" + id + "/");
     }
 
-    /** Empty where the process has ended, or is another user's. */
+    /** One of the process's files in /proc. Empty if the process has ended, or is another user's. */
     private static String read(long pid, String file) {
         try {
             return Files.readString(Path.of("/proc", Long.toString(pid), file), ISO_8859_1);

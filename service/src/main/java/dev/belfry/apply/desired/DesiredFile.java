@@ -96,7 +96,10 @@ final class DesiredFile {
         this.scheduler = scheduler;
     }
 
-    /** Before the service says that it is ready, so that whatever waits for it finds the settings published. */
+    /**
+     * Applies the file before the service reports ready, so that whatever waits for the service finds the settings
+     * published.
+     */
     @EventListener(ApplicationStartedEvent.class)
     void start() {
         if (!properties.desiredFile().isEmpty()) {
@@ -169,7 +172,10 @@ final class DesiredFile {
         triedNs = System.nanoTime();
     }
 
-    /** A restart after an upgrade must not bring settings to jobs that have never had them. */
+    /**
+     * Whether an apply would do nothing but copy the settings in force to newly configured places. A mere restart must
+     * not do that, since it would bring the settings to jobs that have never had them.
+     */
     private boolean wouldOnlyFillNewPlaces(Settings settings) {
         return !published.places().waiting().isEmpty()
                 && !historyIsLost()

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The names that match a pattern, in order, but for one that is the pattern itself, which comes first.
+ * The names that match a pattern, in alphabetical order. A name that is the pattern itself comes first.
  *
  * @param installed whether they are an installed UCX's, and not those of the shipped table
  * @param findings why nothing matches

@@ -93,7 +93,7 @@ public final class Canary {
         this.dueMark = new DueMark(properties.verdictPath(state), inhibitFile);
     }
 
-    /** Zero if it is turned off. */
+    /** The time between periodic rounds, or zero if the canary is turned off. */
     public Duration interval() {
         return properties.enabled() ? properties.interval() : Duration.ZERO;
     }
@@ -120,7 +120,7 @@ public final class Canary {
             ask(Due.Scope.UNPASSED);
         } else {
             turn();
-            // A timer can fire a little early, and must not then be set for the same moment again.
+            // A timer can fire a little early. The 50 ms keep it from then being set for the same moment again.
             scheduler.schedule(
                     this::turn,
                     context -> nextAfter(context.getClock().instant().plusMillis(50), properties.interval()));
@@ -187,7 +187,10 @@ public final class Canary {
         planNext(!inhibited && isDue(snapshots.look(), Due.Scope.UNPASSED));
     }
 
-    /** A fault that has gone should not keep a node drained for a whole interval, so it is tried again, less and less often. */
+    /**
+     * Schedules the next round if one is wanted, and a retry if something has not passed. Retries come at growing
+     * intervals, so that a fault that has gone does not keep the node drained until the next periodic round.
+     */
     private synchronized void planNext(boolean unpassed) {
         if (!started) {
             return;
@@ -203,7 +206,10 @@ public final class Canary {
         }
     }
 
-    /** Tells whether it got to its end. It stops when the inhibit file appears, so a job waits for one step at most. */
+    /**
+     * Runs one round, and returns whether it finished. It stops when the inhibit file appears, so that a user's job
+     * waits for one probe or trial job at most.
+     */
     private boolean round(Due.Scope scope) {
         if (checkInhibited()) {
             return false;

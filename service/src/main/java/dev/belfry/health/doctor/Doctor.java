@@ -33,7 +33,10 @@ import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
-/** Examines the node, and has the installed UCX make an endpoint. It runs no probe, so a reader may ask. */
+/**
+ * Examines the node. It runs no probe, and a trial job only where none has passed, so the reader's token is enough to
+ * ask for it.
+ */
 @Component
 public final class Doctor {
     private final Platform platform;
@@ -70,7 +73,7 @@ public final class Doctor {
         this.reach = reach;
     }
 
-    /** Errors first. */
+    /** All that is wrong with the node, errors first. */
     public List<Finding> examine() {
         List<Finding> findings = new ArrayList<>(standing.all());
         try {
@@ -125,7 +128,10 @@ public final class Doctor {
                 .max(Comparator.naturalOrder());
     }
 
-    /** sysfs can list devices that the agent never sees, as it does in a container without them. */
+    /**
+     * An error for each device that sysfs lists and the agent does not see, as in a container that was not given the
+     * devices.
+     */
     private List<Finding> unopened(Node node) {
         try (Stream<Path> listed = Files.list(sysfs.resolve("class/infiniband"))) {
             return listed.map(device -> String.valueOf(device.getFileName()))

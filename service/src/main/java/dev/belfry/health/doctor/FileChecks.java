@@ -52,7 +52,7 @@ final class FileChecks {
                 .filter(finding -> NETWORK.matcher(fileSystem).matches());
     }
 
-    /** Files at the places that other releases or other builds read. */
+    /** A warning for each ucx.conf that lies where another release or build would read it, and this UCX does not. */
     private static List<Finding> strays(UcxInstallation ucx, List<Path> published) {
         if (ucx.path() == null || ucx.files().isEmpty()) {
             return List.of();

@@ -53,7 +53,10 @@ final class HostChecks {
         return findings;
     }
 
-    /** Only jobs that fence one-sided puts meet this defect, so it refuses no apply. */
+    /**
+     * Warns of UCX 1.22's broken strong fence on the verbs path. It is not part of validation, because only jobs that
+     * fence one-sided puts meet it.
+     */
     private static Optional<Finding> strongFence(Resolver settings) {
         Node node = settings.node();
         boolean verbsOnly = node.devices().stream()

@@ -16,7 +16,7 @@ final class Anonymity {
 
     private final Pattern name;
 
-    /** The host's first label is enough, with whatever domain follows it. */
+    /** Matches the host name by its first label, with whatever domain follows it. */
     Anonymity(String hostname) {
         String label = Pattern.quote(hostname.split("\\.", -1)[0]);
         name = Pattern.compile("(?i)(?<![a-z0-9])" + label + "(?:\\.[a-z][a-z0-9-]*)*(?![a-z0-9])");

@@ -51,7 +51,7 @@ class ProofReport {
                         () -> run(request("doorbell").put("mmioMode", mode.word()), author)));
         Stream.of("write_combining", "atomics", "all_to_all")
                 .forEach(kind -> parts.put(kind + ".json", () -> run(request(kind), author)));
-        // Last, because it judges what write_combining has measured.
+        // The doctor runs last, because it judges what write_combining has measured.
         parts.put("doctor.json", doctor::examine);
         Anonymity anonymity = new Anonymity(node.hostname());
         return Archive.zip(name, parts, text -> anonymity.apply(tokens.redact(text)));

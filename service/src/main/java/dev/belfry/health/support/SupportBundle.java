@@ -83,7 +83,10 @@ class SupportBundle {
         return Archive.zip(name, parts, tokens::redact);
     }
 
-    /** Never through a link, or whoever can write the directory could have any of the service's files copied out. */
+    /**
+     * Reads a published file without following a link. Otherwise whoever can write its directory could have any of the
+     * service's files copied into the bundle.
+     */
     private static String published(Path file) throws IOException {
         if (!Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
                 .isRegularFile()) {
@@ -94,7 +97,7 @@ class SupportBundle {
         }
     }
 
-    /** Those that are set, from whichever source wins. */
+    /** The properties that are set, each with the value of the source that wins. */
     private static Map<String, String> properties(Environment environment) {
         Map<String, String> properties = new TreeMap<>();
         properties.put("java.runtime.version", Runtime.version().toString());

@@ -61,7 +61,10 @@ public record Survey(int nodes, List<NodeGroup> groups, List<Finding> findings) 
         return files;
     }
 
-    /** A node is called what its file is, as in the inventory. Files of one name keep their directories. */
+    /**
+     * Names each node after its file, which the survey named from the inventory. Files with the same name are told
+     * apart by their directories.
+     */
     private static Map<String, Path> byNode(Collection<Path> files) {
         Map<String, Path> byNode = new TreeMap<>();
         files.stream()

@@ -48,7 +48,10 @@ final class Lease {
         }
     }
 
-    /** In place and at a fixed length, which takes no room on a full disk. It need not outlast a crash. */
+    /**
+     * Overwrites the lease in place and at a fixed length, so that it needs no new space on a full disk. It is not
+     * synced, because it need not outlast a crash.
+     */
     private void write(long untilUptime) {
         try {
             byte[] bytes = "%-79s%n".formatted(untilUptime + " " + process()).getBytes(US_ASCII);

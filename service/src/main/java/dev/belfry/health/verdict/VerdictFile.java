@@ -87,7 +87,7 @@ record VerdictFile(Path path, Path sysfs) {
         Files.deleteIfExists(failedMark());
     }
 
-    /** What is missing, but for what a finding already says. */
+    /** The missing evidence that no finding already describes. */
     private static List<Missing> withNoFinding(Verdict verdict) {
         Set<String> said = verdict.findings().stream().map(Finding::message).collect(Collectors.toSet());
         return verdict.missing().stream()
@@ -145,8 +145,9 @@ record VerdictFile(Path path, Path sysfs) {
     }
 
     /**
-     * What was recorded since the node last booted, on the same kind of device. A file that cannot be read has none. A
-     * file that {@link #markInstead} renamed was written before the fault was found, so its passes do not count.
+     * The evidence that was saved since the node last booted, by a service that was simulated or real as this one is. A
+     * file that cannot be read gives none. A file that {@link #markInstead} renamed was written before the fault was
+     * found, so its passes do not count.
      */
     Evidence evidence(boolean simulated) {
         if (Files.exists(path)) {

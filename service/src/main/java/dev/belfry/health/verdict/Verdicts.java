@@ -85,7 +85,7 @@ public final class Verdicts {
         snapshots.restore(file.evidence(simulation.enabled()));
     }
 
-    /** As of the last look at the files. Never waits. */
+    /** The verdict as of the last look at the files. It never waits. */
     public Verdict latest() {
         Judged judged = latest;
         if (judged == null) {
@@ -96,7 +96,7 @@ public final class Verdicts {
                 : judged.verdict();
     }
 
-    /** About the files and the ports as they are now. It waits for neither the agent nor UCX. */
+    /** The verdict after a new look at the files and the ports. It waits for neither the agent nor UCX. */
     public Verdict now() {
         snapshots.look();
         return latest();
@@ -117,7 +117,10 @@ public final class Verdicts {
                         && judged.assessment().verifies(judged.snapshot().published()));
     }
 
-    /** Waits for UCX first, or the trial jobs that were saved would be dropped as those of another build. */
+    /**
+     * Makes the first verdict. It waits for each UCX to describe itself, because a saved trial job counts only for a
+     * build whose version is known.
+     */
     @EventListener(ApplicationStartedEvent.class)
     void start() {
         installed.builds().forEach(UcxBuild::current);

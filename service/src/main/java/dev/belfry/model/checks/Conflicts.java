@@ -215,7 +215,10 @@ public final class Conflicts {
         return new Conflict(finding.at(line.where()), line);
     }
 
-    /** For a conflict that something unseen may cure. Settings reach every job, so they get no benefit of the doubt. */
+    /**
+     * Sets the severity of a conflict that something outside the file may cure. In Belfry's settings it stays an error,
+     * since they reach every job.
+     */
     private static Conflict unsure(Conflict conflict) {
         return new Conflict(conflict.finding().as(KeyCheck.strictness(conflict.line())), conflict.line());
     }

@@ -24,7 +24,7 @@ final class NameLists {
             "ze-managed",
             "gaudi");
 
-    /** How much of a list UCX must know. */
+    /** How many of a list's items UCX must recognise for jobs to run. */
     private enum Needs {
         EVERY_ITEM,
         ONE_ITEM

@@ -34,7 +34,7 @@ public record OpenMpi(boolean forced, boolean onGpus) {
     private static final Pattern LISTS_CHANGED =
             Pattern.compile("(?:pml|opal_common)_ucx_(?:tls|devices)|(?i:hpc-?x)|/usr/mpi/");
 
-    /** Such a job uses MPI only to start, so it loses nothing on another pml. */
+    /** A sign of NCCL or RCCL. Such a job uses MPI only to start, so it loses nothing on another pml. */
     private static final Pattern SENDS_BY_NCCL = Pattern.compile("[NR]CCL_");
 
     private static final Pattern GPUS = Pattern.compile("(?i)nccl|rccl|cuda|rocm|gpu");
@@ -57,7 +57,10 @@ public record OpenMpi(boolean forced, boolean onGpus) {
                 .collect(Collectors.joining("\n")));
     }
 
-    /** Never an error, because the site's MCA file or Open MPI's build may have other lists. */
+    /**
+     * A finding if these settings make Open MPI drop UCX. It is never an error, because the site's MCA file or Open
+     * MPI's build may have other lists.
+     */
     public Optional<Finding> dropsUcx(UcxConfig config) {
         TransportList transports = config.transports();
         if (!transports.isUnderstood() || !transports.carries("tcp")) {

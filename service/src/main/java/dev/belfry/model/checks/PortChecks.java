@@ -53,7 +53,10 @@ record PortChecks(List<Device> devices, Assignment line) {
                 Finding.warning(Code.UNKNOWN_DEVICE, message + effect, fix).as(severity));
     }
 
-    /** UCX skips a port that lacks the index. An apply names the rails that it takes away, so settings get a note. */
+    /**
+     * Finds the ports that lack the GID index, which UCX skips. If only some do, Belfry's own settings get just a note,
+     * since an apply already warns of each rail that it takes away.
+     */
     List<Finding> gidIndex(String readAs, DeviceList used) {
         return lacking(
                 "GID index",

@@ -25,8 +25,8 @@ public record Addressing(
     private static final int PKEY_BITS = 0x7fff;
 
     /**
-     * Jobs skip a port that lacks their GID index. Where they have other rails, a caller who probes that port all the
-     * same gets the port's own GID. Where they have none, the probe fails on the index.
+     * The addressing for a probe of this port. Jobs skip a port that lacks their GID index. If they have other rails, a
+     * probe of that port uses the port's own GID. If they have none, the probe keeps the index, and fails on it.
      *
      * @param port null where nothing is known of it
      */

@@ -24,8 +24,8 @@ final class PortUse {
     }
 
     /**
-     * A port is not judged where both its tables are empty, which means that they were not read. Nor is a RoCE port
-     * that is down, since its addresses can come with its link.
+     * Why UCX skips the port for its GID or its subnet. A port is not judged if both its tables are empty, which means
+     * that they were not read. Nor is a RoCE port that is down, since its addresses can come with its link.
      */
     static Optional<String> whySkipped(Transport transport, Device.Port port, UcxConfig config) {
         if ((port.gids().isEmpty() && port.pkeys().isEmpty()) || (port.ethernet() && !port.active())) {

@@ -14,7 +14,10 @@ import java.util.Set;
 final class RelaxedOrdering {
     private static final String KEY = "PCI_RELAXED_ORDERING";
 
-    /** A UCX prints only the models that it knows, so a release need not be asked whether it knows one. */
+    /**
+     * The AMD models on which UCX relaxes ordering. A UCX prints only the model names that it knows, so one list serves
+     * for every release.
+     */
     private static final Set<String> EPYC = Set.of("Naples", "Rome", "Milan", "Genoa", "Turin");
 
     private RelaxedOrdering() {}
@@ -32,7 +35,10 @@ final class RelaxedOrdering {
         return wanted && (!ucx.since(15) || SetupPath.opensWithDevx(transport, device, path, config));
     }
 
-    /** Names the cause where such firmware keeps jobs from registering any memory. The trial job decides. */
+    /**
+     * A warning for firmware that accepts only relaxed keys, since UCX also registers strict ones. It only names the
+     * cause: the trial job decides whether jobs fail.
+     */
     static Optional<Finding> unsupported(Device device, UcxConfig config) {
         UcxVersion ucx = config.dialect().version();
         if (!Boolean.TRUE.equals(device.relaxedKeysOnly()) || ucx.newerThanKnown()) {

@@ -151,7 +151,7 @@ public final class Resolver {
         return whyUnused(rail).isEmpty();
     }
 
-    /** The same, for a card as it was once seen. */
+    /** Whether jobs would use the port of this card, which may be an earlier description of it. */
     public boolean uses(Device device, int port) {
         return PortUse.whyUnused(device, port, config).isEmpty();
     }
@@ -284,7 +284,10 @@ public final class Resolver {
                 : List.of(chosen, new Auto.Choice<>(BfCopyMode.GENERIC, Auto.NO_COPY_MODE));
     }
 
-    /** Null where that is unknown, or where this UCX does not and another build on the node does. */
+    /**
+     * Whether jobs' UCX reads BF_COPY_MODE. Null if that is unknown, or if this build does not and another on the node
+     * does.
+     */
     private @Nullable Boolean readsCopyMode() {
         Boolean honours = node.ucx().honours(Key.BF_COPY_MODE);
         boolean mixed =

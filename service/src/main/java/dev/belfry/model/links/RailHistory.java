@@ -18,13 +18,14 @@ public record RailHistory(Speeds best, List<Instant> drops) {
     static final int DROPS_OF_A_FLAPPING_PORT = 3;
 
     /**
-     * After one more look at the rail.
+     * The history after one more look at the rail.
      *
      * @param newDrops how often its link has gone down since the last look
      */
     public RailHistory after(Speeds speeds, long newDrops, Instant now, Duration flapWindow) {
         List<Instant> recent = Stream.concat(
-                        // A drop that lies ahead is from before the clock was set back, and would never expire.
+                        // A drop that is dated in the future was recorded before the clock was set back. It is moved to
+                        // now, so that it expires.
                         drops.stream().map(drop -> drop.isAfter(now) ? now : drop),
                         Collections.nCopies((int) Math.min(newDrops, DROPS_OF_A_FLAPPING_PORT), now).stream())
                 .filter(drop -> drop.plus(flapWindow).isAfter(now))

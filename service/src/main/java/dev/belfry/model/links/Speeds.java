@@ -18,7 +18,7 @@ public record Speeds(@Nullable String rate, @Nullable String pcie) {
 
     public static final Speeds UNKNOWN = new Speeds(null, null);
 
-    /** What is no number, such as a virtual function's {@code Unknown x0}, is not known. */
+    /** A link whose speed is not a number, such as a virtual function's {@code Unknown x0}, counts as not known. */
     public Speeds {
         rate = gigabits(rate) > 0 ? rate : null;
         pcie = gigatransfers(pcie) > 0 ? pcie : null;

@@ -101,7 +101,7 @@ final class Importer {
             throw Refusal.of(nothing().at(Where.NODE.inFile(file)));
         }
         List<Mention> mentions = kind.mentions(file, text, notes);
-        // Lint can say that it is unsure, but a guess must not become every job's settings.
+        // Refuse a file that lint could not follow with certainty, since a guess must not become every job's settings.
         Refusal.onError(notes.list().stream()
                 .filter(finding -> finding.message().contains(ShellWords.NEVER_CLOSES))
                 .map(finding -> finding.as(Severity.ERROR))

@@ -24,7 +24,8 @@ final class MemlockLimits {
 
     private static final List<Form> FORMS = List.of(
             new Form("LimitMEMLOCK", "\\b(?:Default)?+LimitMEMLOCK\\h*+=\\h*+", 1, "infinity"),
-            // After || it is only what a script falls back to, if it may not have more.
+            // A ulimit after || is left out, since it is only what the script falls back to when a higher limit is
+            // refused.
             new Form(
                     "ulimit -l",
                     "(?<!\\|\\| ?)\\bulimit\\h++(?:-[SH]\\h++)?+-[SH]{0,2}l[SH]{0,2}+\\h++",

@@ -120,7 +120,10 @@ final class VariableLint {
         return findings;
     }
 
-    /** No error, since the job's caller may always give a value of its own. */
+    /**
+     * Checks a default such as that of <code>${NAME:-text}</code>. It gives no error, since the job's caller may always
+     * set a value of its own.
+     */
     private Stream<Finding> checkDefault(Assignment fallback) {
         return judge.valueAndDefect(fallback, false).stream()
                 .filter(finding -> finding.severity() != Severity.INFO)

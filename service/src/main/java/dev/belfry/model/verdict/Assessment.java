@@ -30,7 +30,7 @@ public record Assessment(
         List<Finding> aboutNode,
         List<Finding> findings) {
 
-    /** Call it only with a snapshot that has a reading of the node. */
+    /** Applies the rule to a snapshot, which must have a reading of the node. */
     public static Assessment of(Snapshot now) {
         Tally doorbells = Tally.of(now);
         Drift drift = Drift.of(now);

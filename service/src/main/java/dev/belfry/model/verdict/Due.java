@@ -38,7 +38,10 @@ public record Due(List<Combination> probes, List<Build> jobs) {
         return of(now, scope, Long.MAX_VALUE);
     }
 
-    /** Of what has passed, only what is older than {@code renewedSinceMs} on the boot's clock is due. */
+    /**
+     * What is due in this scope. Evidence that has passed is due only if it is older than {@code renewedSinceMs} on the
+     * boot's clock.
+     */
     public static Due of(Snapshot now, Scope scope, long renewedSinceMs) {
         if (now.reading() == null) {
             return new Due(List.of(), List.of());

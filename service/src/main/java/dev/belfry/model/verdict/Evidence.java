@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 public record Evidence(Map<Combination, ProbeEvidence> probes, Map<String, JobEvidence> jobs) {
     public static final Evidence NONE = new Evidence(Map.of(), Map.of());
 
-    /** Many times what 64 cards need. */
+    /** The most probes that are kept, which is many times what a node with 64 cards needs. */
     static final int PROBES_MAX = 8192;
 
     /** Takes in probes, and trial jobs that ran under the files in force. A newer result always beats an older one. */
@@ -54,7 +54,8 @@ public record Evidence(Map<Combination, ProbeEvidence> probes, Map<String, JobEv
                         JobEvidence::passed);
             }
         }
-        // No number of dry runs may push out a fault, or the proof of what is in force.
+        // Over the limit, drop the oldest probes. Faults and the probes of the settings in force are always kept, so
+        // that dry runs cannot push them out.
         Set<ProbeEvidence> oldest = all.probes.values().stream()
                 .filter(probe -> !probe.fault() && !inForce.contains(probe.combination()))
                 .limit(Math.max(0, all.probes.size() - PROBES_MAX))
@@ -62,7 +63,10 @@ public record Evidence(Map<Combination, ProbeEvidence> probes, Map<String, JobEv
         return all.without(oldest::contains, job -> false);
     }
 
-    /** The evidence of {@code now}, with a new trial job. One that ran under other settings is not kept. */
+    /**
+     * The evidence of {@code now}, with a new trial job. A job that ran under other settings is not kept, but if it
+     * failed with no line to blame, it cancels the jobs that had passed.
+     */
     public static Evidence afterJob(Snapshot now, JobEvidence added) {
         if (now.basis(now.build(added.build())).digest().equals(added.basis())) {
             return now.evidence().with(List.of(), List.of(added));

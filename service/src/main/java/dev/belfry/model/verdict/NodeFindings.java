@@ -51,14 +51,20 @@ final class NodeFindings {
                         .toList());
     }
 
-    /** A line that defeats the settings is drift, and is reported as that. */
+    /**
+     * The errors for which an apply would now refuse the settings in force. A line that overrides them is left out,
+     * since it is reported as drift.
+     */
     static List<Finding> invalid(Snapshot now) {
         return now.ofEveryBuild(build -> now.resolver(build).findings().stream()
                 .filter(finding -> finding.severity() == Severity.ERROR && !finding.is(Code.SHADOWED))
                 .toList());
     }
 
-    /** How the node has changed since the revision was applied, for as long as that leaves something to prove again. */
+    /**
+     * How the node has changed since the revision was applied. This is reported only while a probe or a trial job has
+     * yet to run again.
+     */
     static List<Finding> changes(Snapshot now, Tally doorbells) {
         Published published = now.published();
         Node then = published.appliedOn();

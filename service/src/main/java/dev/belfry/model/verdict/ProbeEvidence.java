@@ -45,7 +45,10 @@ public record ProbeEvidence(
                 : next;
     }
 
-    /** A lighter probe can miss a fault, and a port that is down shows nothing. */
+    /**
+     * Whether this probe clears the fault. It must have passed and be at least as thorough, since a lighter probe can
+     * miss the fault.
+     */
     private boolean disproves(ProbeEvidence fault) {
         return outcome == Outcome.PASSED && coverage.compareTo(fault.coverage) >= 0 && posted >= fault.posted;
     }

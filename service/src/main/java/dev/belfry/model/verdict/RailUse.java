@@ -71,7 +71,10 @@ public final class RailUse {
                         || (noRail && leftAlone(now, build).isEmpty()));
     }
 
-    /** The fault of a node with fewer active rails than the site has counted, which needs no memory of earlier boots. */
+    /**
+     * The fault of a node with fewer active rails than the count in {@code belfry.devices.expect}. A count works even
+     * on a node that keeps no state between boots.
+     */
     static Optional<Finding> tooFew(Snapshot now) {
         // Running jobs can use up a healthy card's contexts, so one that cannot be opened is not held against the node.
         int active = now.node().devices().stream()

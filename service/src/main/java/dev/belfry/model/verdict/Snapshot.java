@@ -29,7 +29,7 @@ public record Snapshot(
         List<Build> builds,
         Evidence evidence) {
 
-    /** Call it only where there is a {@link #reading}. */
+    /** The node as the agent last described it. The snapshot must have a {@link #reading}. */
     public Node node() {
         return requireNonNull(reading).node();
     }

@@ -48,7 +48,8 @@ public record Tally(
         Map<Rail, Device> rails = new TreeMap<>(now.expected().rails());
         Counter counter = new Counter(now);
         for (Device device : now.node().devices()) {
-            // An expected rail that UCX has come to skip, as when its address has gone, is judged as it once was.
+            // Only the rails that jobs use are taken as they are now. An expected rail that UCX now skips, as when its
+            // address has gone, keeps its earlier description and so counts as lost.
             device.activeRails().stream().filter(counter::isUsed).forEach(rail -> rails.put(rail, device));
             if (device.error() != null) {
                 rails.putIfAbsent(new Rail(device.name(), 1), device);
@@ -137,7 +138,10 @@ public record Tally(
             }
         }
 
-        /** A proven fault counts whatever has happened to its rail since. */
+        /**
+         * Records a combination that has no current probe as missing. An earlier fault of it still counts, whatever has
+         * happened to its rail since.
+         */
         private void leaveOut(Combination way, Missing.Cause cause, String reason) {
             ProbeEvidence probe = probes.get(way);
             if (probe != null && probe.fault()) {

@@ -20,7 +20,10 @@ public final class ConfFiles {
 
     private ConfFiles() {}
 
-    /** Empty where there is no regular file, so that a pipe or a device never holds the reader. Refuses a huge one. */
+    /**
+     * Reads a ucx.conf, and refuses a huge one. Anything but a regular file counts as absent, since reading a pipe or a
+     * device could block.
+     */
     public static Optional<ConfFile> read(Path file, String name) {
         return Files.isRegularFile(file)
                 ? Optional.of(new ConfFile(name, TypedText.readBytes(file)))
@@ -43,7 +46,7 @@ public final class ConfFiles {
         }
     }
 
-    /** UCX passes over a file that it cannot open, and so does this. */
+    /** The files that can be read. The others are left out without a finding, as UCX leaves them out. */
     public static List<ConfFile> readable(List<String> paths) {
         List<ConfFile> files = new ArrayList<>();
         for (String path : paths) {

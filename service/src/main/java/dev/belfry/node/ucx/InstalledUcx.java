@@ -30,11 +30,13 @@ public final class InstalledUcx {
                 .distinct()
                 .map(name -> new UcxBuild(name, sandbox, launcher, agent))
                 .toList();
-        // Each begins to describe itself while the rest of the service starts.
+        // Ask each build for its description now, so that it answers while the rest of the service starts.
         builds.forEach(UcxBuild::known);
     }
 
-    /** For a command with no service. {@code info} is as {@code belfry.ucx.info}. */
+    /**
+     * Describes a UCX for a command that has no service to ask. {@code info} is in the form of {@code belfry.ucx.info}.
+     */
     public static UcxInstallation ask(String info) {
         Sandbox sandbox = new Sandbox(Path.of(System.getProperty("java.io.tmpdir")), Duration.ofSeconds(20));
         return UcxInfo.find(info)

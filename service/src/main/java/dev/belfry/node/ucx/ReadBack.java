@@ -65,7 +65,10 @@ public record ReadBack(Map<Transport, Reading> transports, Map<String, Reading> 
         return unobserved("ucx_info failed", settings, List.of(finding));
     }
 
-    /** On a bad value ucx_info prints an error, leaves the transport out, and exits 0. */
+    /**
+     * Reads the output of {@code ucx_info -c}. It is searched for errors, because on a bad value ucx_info leaves the
+     * transport out and still exits with 0.
+     */
     static ReadBack of(String output, Settings settings, Dialect dialect) {
         List<Finding> findings = new ArrayList<>();
         REJECTION

@@ -17,7 +17,10 @@ import org.springframework.util.FileSystemUtils;
 
 /** Runs UCX's programs with a deadline, a scrubbed environment, an empty HOME and an empty directory. */
 record Sandbox(Path scratch, Duration timeout) {
-    /** A site's file could otherwise silence the errors, send them elsewhere, or have a crash wait for a debugger. */
+    /**
+     * The variables that Belfry always sets. Without them, a site's file could silence the errors, send them elsewhere,
+     * or have a crash wait for a debugger.
+     */
     static final Map<String, String> OWN =
             Map.of("UCX_LOG_LEVEL", "error", "UCX_LOG_FILE", "stdout", "UCX_HANDLE_ERRORS", "none");
 

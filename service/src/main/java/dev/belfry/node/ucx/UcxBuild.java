@@ -89,12 +89,15 @@ public final class UcxBuild {
         this.agent = agent;
     }
 
-    /** As the configuration names it. */
+    /** The build's name in {@code belfry.ucx.info} or {@code belfry.ucx.also}. */
     public String name() {
         return name;
     }
 
-    /** Never waits. A build that has changed is asked again, and until it answers it has no version. */
+    /**
+     * What is known of the build now, without waiting. A build that has changed is asked again, and has no version
+     * until it answers.
+     */
     public Known known() {
         Question asked = question();
         Answer answer = asked.now();
@@ -189,7 +192,10 @@ public final class UcxBuild {
         }
     }
 
-    /** Null leaves the agent's loader to make the same choice again, since the service may not see the agent's files. */
+    /**
+     * The libucp or program that the trial job should use. Null leaves the choice to the agent's loader, since the
+     * service may not see the agent's files.
+     */
     private @Nullable String library() {
         return info().isEmpty()
                 ? named().map(Path::toString).orElse(null)
@@ -206,7 +212,10 @@ public final class UcxBuild {
         return agent.run("job", request, JobReport.class, done -> {});
     }
 
-    /** Empty too for a path that only the agent can see, as in the image of its own container. */
+    /**
+     * The build's ucx_info. Empty if it has none, or if only the agent can see it, as when the agent has a container of
+     * its own.
+     */
     private Optional<UcxInfo> info() {
         return UcxInfo.find(name).filter(Files::exists).map(program -> new UcxInfo(program, sandbox, launcher));
     }
@@ -250,7 +259,10 @@ public final class UcxBuild {
         return question;
     }
 
-    /** Many builds have no ucx_info. The trial job's first step loads the library, and opens no device. */
+    /**
+     * Describes a build that has no ucx_info by running the trial job's first step, which loads the library and opens
+     * no device.
+     */
     private Description describeByLoading() {
         String path = named().map(Path::toString).orElse(null);
         JobReport report = run(new JobRequest(

@@ -35,7 +35,10 @@ import java.util.stream.Stream;
  */
 record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
     private static final boolean ON_AARCH64 = System.getProperty("os.arch").equals("aarch64");
-    /** UCX 1.22 waits this long for other threads to leave each function that it patches as it loads, and ucx_info has none. */
+    /**
+     * The key for how long UCX 1.22 waits for other threads to leave each function that it patches as it loads.
+     * ucx_info has no other threads, so it need not wait.
+     */
     private static final String PATCH_WAIT = "UCX_MEM_BISTRO_GRACE_DURATION";
 
     private static final int ELF_MACHINE_AT = 18;
@@ -45,7 +48,10 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
             Pattern.compile("(?im)^# (?:Library |UCT )?version[:= ]+(\\d{1,4}\\.\\d{1,4}(?:\\.\\d{1,4})?)");
     private static final Pattern LIBRARY = Pattern.compile("(?m)^# Library path: (/[^\\x00\\n]*)");
 
-    /** Keeps a bad value in the site's files from hiding the transports, and with them the keys. */
+    /**
+     * Every mode set to auto. A bad mode in the site's files would otherwise make ucx_info leave out the transports and
+     * their keys.
+     */
     private static final Map<String, String> ALL_AUTO =
             Variable.ALL.stream().collect(Collectors.toUnmodifiableMap(Variable::name, variable -> "auto"));
 
@@ -105,7 +111,10 @@ record UcxInfo(Path program, Sandbox sandbox, List<String> launcher) {
         }
     }
 
-    /** One for another architecture runs only under the launcher's emulator. */
+    /**
+     * Runs ucx_info with one option. A program that is built for another architecture runs under the launcher's
+     * emulator.
+     */
     private Sandbox.Output run(String option, byte[] staged, Map<String, String> environment) throws IOException {
         Stream<String> emulator = aarch64() == ON_AARCH64 ? Stream.empty() : launcher.stream();
         return sandbox.run(

@@ -12,7 +12,7 @@ final class Culprits {
     private Culprits() {}
 
     /**
-     * A set of lines that must all go before UCX works. Each costs a binary search.
+     * Lines that must all be removed before UCX works, up to {@value #FOUND_MAX}. Finding each takes a binary search.
      *
      * @param worksWithout false for no line at all, and true for all the suspects
      */

@@ -48,7 +48,8 @@ record Trial(
     Result run() {
         JobReport first = build.runJob(staged, environment, threads, null, null);
         if (first.outcome() != Outcome.FAILED) {
-            // The limits that a job warns of are the agent's, and not those of other users' jobs.
+            // A job that passed may warn of resource limits. Those are the agent's and not other users', so its
+            // warnings are dropped unless they say that it used no RDMA.
             return new Result(
                     first.passed() ? Outcome.PASSED : Outcome.INCONCLUSIVE,
                     first,
@@ -94,7 +95,10 @@ record Trial(
                 .toList();
     }
 
-    /** UCX's own files cannot be hidden from it, so a line there is undone by giving its name the default. */
+    /**
+     * Whether the job gets past the failed step without these lines. UCX's own files cannot be hidden from it, so a
+     * line there is undone by giving its name the default.
+     */
     private boolean passesWithout(List<Assignment> lines, JobReport failure) {
         Map<String, String> defaults = new HashMap<>();
         String file = new String(staged, ISO_8859_1);

@@ -77,7 +77,8 @@ public final class TrialJobs {
             @Nullable PeerQueue rank, @Nullable String whyNot) {}
 
     /**
-     * Starts one rank with the first build, for a job with another node. That is no evidence about this node.
+     * Starts one rank with the first build, for a job with another node. Its result does not count towards this node's
+     * verdict.
      *
      * @param candidate null for the files as they are
      */

@@ -15,7 +15,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** This node's rank of the trial job in a peer run. The rails' queues name a cause, and only a real job is proof. */
+/**
+ * This node's rank of the trial job in a peer run. The rails' queues can name the cause of a failure, but only a real
+ * job proves that jobs will run.
+ */
 final class JobRank implements AutoCloseable {
     record Result(PeerJob job, List<Finding> findings) {}
 

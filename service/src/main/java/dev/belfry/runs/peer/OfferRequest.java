@@ -27,7 +27,7 @@ public record OfferRequest(
     static final int EXPIRY_SECONDS_MAX = 600;
     private static final Duration TRAFFIC_MAX = Duration.ofSeconds(40);
 
-    /** Every rail and transport. */
+    /** A request for every rail and transport. */
     public static OfferRequest of(@Nullable Settings settings, int expiresInSeconds, int waitSeconds) {
         return new OfferRequest(settings, null, null, expiresInSeconds, waitSeconds);
     }
@@ -37,7 +37,7 @@ public record OfferRequest(
                 Requests.within("expiresInSeconds", requireNonNullElse(expiresInSeconds, 120), 1, EXPIRY_SECONDS_MAX));
     }
 
-    /** The agent's deadline for what it holds. */
+    /** How long the agent may hold the offer's queues and its rank of the job. */
     Duration timeout() {
         return lifetime().plus(patience()).plus(TRAFFIC_MAX);
     }

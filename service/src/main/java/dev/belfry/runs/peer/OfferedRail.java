@@ -40,7 +40,7 @@ public record OfferedRail(
             @Nullable JsonNode address,
             @Nullable Outcome outcome,
             @Nullable String reason) {
-        /** Far below the line that would make the agent drop the connection. */
+        /** The longest address. It keeps a request far below the length at which the agent drops the connection. */
         private static final int ADDRESS_CHARS_MAX = 4096;
 
         public OfferedQueue {

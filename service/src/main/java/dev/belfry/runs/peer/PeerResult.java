@@ -28,7 +28,7 @@ public record PeerResult(
         List<PeerPair> pairs,
         @Nullable PeerJob job,
         List<Finding> findings) {
-    /** Both lists hold ended runs. */
+    /** Joins this node's runs with the peer's. All of them must have ended. */
     public static PeerResult of(List<Run> ours, List<Run> theirs) {
         List<PeerPair> mirrored = pairs(theirs).toList();
         List<PeerPair> pairs = pairs(ours)

@@ -125,7 +125,7 @@ public final class Peers {
         return runs.get(run);
     }
 
-    /** Sets a run under candidate settings against one under those in force. Refuses unless both have ended. */
+    /** Compares a run under candidate settings with one under the settings in force. Refuses unless both have ended. */
     public Regression compare(long candidate, long inForce) {
         return Regression.of(ended(candidate), ended(inForce));
     }
@@ -177,7 +177,10 @@ public final class Peers {
         return plan;
     }
 
-    /** Loopback would pass, and prove nothing of the fabric. */
+    /**
+     * Refuses a peer that packets cannot reach, and this node's own offer, which would pass over loopback and prove
+     * nothing of the fabric.
+     */
     private static void requireAnotherNode(Side side, Offer peer) {
         if (peer.simulated() != side.node().simulated()) {
             throw Refusal.of(

@@ -35,14 +35,18 @@ record RailPair(OfferedRail ours, OfferedRail theirs) {
             pairs.addAll(take(oursLeft, theirsLeft, network));
         }
         if (pairs.isEmpty()) {
-            // These will fail, and say that the link layers differ.
+            // No rails share a link layer. Pair them all the same, so that the run fails and says that the link layers
+            // differ.
             pairs.addAll(take(oursLeft, theirsLeft, rail -> ""));
         }
         pairs.sort(Comparator.comparing(pair -> ours.indexOf(pair.ours())));
         return pairs;
     }
 
-    /** One round of every pair. With as many rounds as the larger node has rails, each pair is in exactly one. */
+    /**
+     * The pairs of one round of {@code --every-pair}. With as many rounds as the larger node has rails, each pair is in
+     * exactly one.
+     */
     static List<RailPair> inRound(List<OfferedRail> ours, List<OfferedRail> theirs, int round) {
         int rounds = Math.max(ours.size(), theirs.size());
         List<RailPair> pairs = new ArrayList<>();

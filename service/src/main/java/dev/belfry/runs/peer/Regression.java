@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param findings those of the candidate's run, with errors as warnings unless the outcome is {@code failed}
  */
 public record Regression(Outcome outcome, boolean simulated, List<Finding> findings) {
-    /** Both are ended runs of this node. */
+    /** Compares two runs of this node, both of which must have ended. */
     public static Regression of(Run candidate, Run inForce) {
         Set<List<Object>> worked = ends(inForce, Outcome.PASSED);
         Set<String> broken = PeerResult.pairs(List.of(candidate))

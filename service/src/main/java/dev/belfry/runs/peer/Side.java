@@ -78,7 +78,7 @@ final class Side implements AutoCloseable {
         return List.copyOf(rails);
     }
 
-    /** False if it is too late: the offer has been used, or has expired. */
+    /** Gives this side the peer's offer. Returns false if this side's own offer has been used, or has expired. */
     boolean connect(Offer peer, @Nullable Integer round) {
         List<RailPair> pairs =
                 round == null ? RailPair.bySubnet(rails, peer.rails()) : RailPair.inRound(rails, peer.rails(), round);

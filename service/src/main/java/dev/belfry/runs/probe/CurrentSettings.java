@@ -27,7 +27,10 @@ public final class CurrentSettings {
         this.resolvers = resolvers;
     }
 
-    /** Refuses a named mode that cannot work on {@code devices}. The agent's own traffic is never thread-unsafe. */
+    /**
+     * The settings in force with the named modes on top. Refuses a mode that cannot work on {@code devices}. Thread
+     * safety is not checked, since the agent's own traffic is safe in every mode.
+     */
     public Resolver overriddenBy(
             Node node, List<Device> devices, @Nullable MmioMode mmioMode, @Nullable BfCopyMode bfCopyMode) {
         Settings named = new Settings(mmioMode, bfCopyMode, Map.of());

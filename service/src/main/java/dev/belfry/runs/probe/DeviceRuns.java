@@ -36,7 +36,8 @@ public final class DeviceRuns {
         List<T> results = new ArrayList<>();
         for (Object request : requests) {
             int before = results.size();
-            // A worker that crashed or never made a queue cannot report what it was asked to do.
+            // Start from the request's fields, because a worker that crashed or never made a queue does not report
+            // them.
             ObjectNode fields = Json.MAPPER.valueToTree(request);
             fields.setAll(agent.run(
                             kind, request, ObjectNode.class, done -> progress.accept((before + done) / requests.size()))
@@ -59,7 +60,7 @@ public final class DeviceRuns {
                 .toList();
     }
 
-    /** Nothing, or the reminder that goes with every timing from the software NIC. */
+    /** On the software NIC, the reminder that its timings mean nothing for hardware. */
     public static List<Finding> timingCaveat(Node node) {
         return node.simulated()
                 ? List.of(Finding.info(

@@ -81,7 +81,10 @@ public record ProbeRequest(
                 .toList();
     }
 
-    /** Each combination of each transport, on each active port. One request is enough to learn why one is skipped. */
+    /**
+     * A request for each combination of each transport, on each active port. A card with no active port, or without the
+     * transport, gets just one, which is enough to report why it is skipped.
+     */
     static List<ProbeRequest> plan(
             Resolver resolver,
             List<Device> devices,

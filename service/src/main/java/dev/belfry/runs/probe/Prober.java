@@ -43,14 +43,14 @@ public final class Prober {
         this.clock = clock;
     }
 
-    /** One at a time, so that no probe disturbs another's timings. */
+    /** Runs the probes one at a time, so that none disturbs another's timings. */
     public List<Probe> all(Node node, List<ProbeRequest> plan, DoubleConsumer progress) {
         try (Batch batch = new Batch(node)) {
             return batch.inOrder(plan, progress, () -> false);
         }
     }
 
-    /** The same, but it asks {@code stop} before each. */
+    /** Runs the probes one at a time, and ends early once {@code stop} is true. */
     public void until(BooleanSupplier stop, Node node, List<ProbeRequest> plan) {
         try (Batch batch = new Batch(node)) {
             batch.inOrder(plan, done -> {}, stop);
