@@ -100,15 +100,18 @@ record PortChecks(List<Device> devices, Assignment line) {
             return List.of();
         }
         Rail first = lacking.get(0);
-        String message = "%s: %s has no %s %s, so jobs cannot use %s."
+        // gga_mlx5 has a memory domain of its own, so the other transports keep a port that lacks its GID index.
+        boolean onlyGga = line.name().equals("UCX_GGA_GID_INDEX");
+        String message = "%s: %s has no %s %s, so %s cannot use %s."
                 .formatted(
                         line.label(),
                         first,
                         what,
                         wanted,
+                        onlyGga ? "gga_mlx5" : "jobs",
                         lacking.stream().map(Rail::toString).collect(Collectors.joining(", ")));
-        String fix = "Use auto or one of %s, or leave the port out of UCX_NET_DEVICES."
-                .formatted(String.join(", ", table.apply(first.port())));
+        String fix = "Use auto or one of " + String.join(", ", table.apply(first.port()))
+                + (onlyGga ? "." : ", or leave the port out of UCX_NET_DEVICES.");
         return List.of(Finding.error(Code.UNKNOWN_DEVICE, message, fix)
                 .as(lacking.size() == rails.size() ? Severity.ERROR : ifSome)
                 .at(Where.NODE.onDevice(first.device())));

@@ -72,6 +72,7 @@ class KeyCheckTest {
             22 | UCX_NET_DEVICES=mlx5_0:2,eth0     | warning unknown_device     | "mlx5_0:2"
             22 | UCX_IB_GID_INDEX=3                | warning unknown_device     | mlx5_0:1 has no GID index 3
             22 | UCX_IB_GID_INDEX=5                | error unknown_device       | cannot use mlx5_0:1, mlx5_1:1
+            22 | UCX_GGA_GID_INDEX=255             | error unknown_device       | so gga_mlx5 cannot use mlx5_0:1
             22 | UCX_RC_PKEY=0x3                   | warning unknown_device     | one of 0x7fff, 0x2
             """)
     void eachMistakeGetsOneFindingThatSaysWhatToDo(int minor, String line, String expected, String words) {
