@@ -187,13 +187,20 @@ final class DesiredFile {
         return published.revision() > revisions.current().revision();
     }
 
-    /** Whether a retry may succeed with the same file. At boot, ports and their GIDs often come after the service. */
+    /**
+     * Whether a retry may succeed with the same file. At boot, ports and their GIDs often come after the service, and
+     * UCX can be slow to answer.
+     */
     private static boolean mayPass(Refusal refusal) {
         return Set.of(Refusal.Kind.UNAVAILABLE, Refusal.Kind.BUSY, Refusal.Kind.HELD)
                         .contains(refusal.kind())
                 || refusal.findings().stream()
                         .anyMatch(finding -> finding.is(
-                                Code.NO_DEVICE, Code.UNKNOWN_DEVICE, Code.PUBLISH_UNWRITABLE, Code.PUBLISH_CONFLICT));
+                                Code.NO_DEVICE,
+                                Code.UNKNOWN_DEVICE,
+                                Code.UCX_UNAVAILABLE,
+                                Code.PUBLISH_UNWRITABLE,
+                                Code.PUBLISH_CONFLICT));
     }
 
     private void refused(List<Finding> findings) {

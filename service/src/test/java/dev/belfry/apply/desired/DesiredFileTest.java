@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.belfry.common.files.WholeFile;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
+import dev.belfry.testing.PrivateUcx;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
@@ -93,6 +94,20 @@ class DesiredFileTest {
             } finally {
                 agent.destroy();
             }
+        }
+    }
+
+    @Test
+    void aFileThatArrivesBeforeUcxAnswersIsAppliedWhenItDoes() throws IOException {
+        Path file = Files.writeString(directory.resolve("settings.yaml"), "ucx: {RNDV_THRESH: 16k}\n");
+        PrivateUcx ucx = PrivateUcx.in(Files.createDirectory(directory.resolve("ucx")));
+        ucx.firstRun("exit 1");
+        try (TestService service = serviceFor(file).start("--belfry.ucx.info=" + ucx.info())) {
+            awaitFinding(service.admin(), "desired_file_refused", "ucx_unavailable");
+
+            ucx.firstRun("");
+
+            await().atMost(Duration.ofMinutes(1)).until(() -> revision(service.admin()) == 1);
         }
     }
 
