@@ -112,6 +112,15 @@ public final class TrialJobs {
             Build build = tried.build(name);
             if (build.unusable() != null) {
                 return evidence(tried, build, UcxEndpoint.skipped(build.unusable()), List.of(), List.of());
+            } else if (!RailUse.leftAlone(tried, build).isEmpty()
+                    && RailUse.provable(tried, build).isEmpty()) {
+                JobEvidence notRun = inDoubt(
+                        tried,
+                        build,
+                        "The trial job was not run, because belfry.devices leaves alone every card that jobs may use.",
+                        "Make UCX_NET_DEVICES and belfry.devices agree on a card.");
+                snapshots.add(notRun);
+                return notRun;
             }
             Trial.Result result = trial(
                             ucx,
@@ -140,14 +149,13 @@ public final class TrialJobs {
     private Trial trial(UcxBuild ucx, Snapshot tried, Build build, UcxConfig lines, UcxConfig inForce) {
         ConfFile published = build.files().published();
         byte[] staged = resolvers.staged(published == null ? new byte[0] : published.bytes(), build.ucx(), lines);
-        String provable = RailUse.provable(tried, build);
-        boolean confine = !RailUse.leftAlone(tried, build).isEmpty() && !provable.isEmpty();
+        boolean confine = !RailUse.leftAlone(tried, build).isEmpty();
         return new Trial(
                 ucx,
                 staged,
                 lines,
                 inForce,
-                confine ? Map.of("UCX_NET_DEVICES", provable) : Map.of(),
+                confine ? Map.of("UCX_NET_DEVICES", RailUse.provable(tried, build)) : Map.of(),
                 tried.threads() == ThreadMode.SINGLE ? 1 : 2);
     }
 

@@ -89,6 +89,24 @@ class EarnedVerdictTest {
     }
 
     @Test
+    void noTrialJobRunsWhereJobsMayUseOnlyACardThatIsLeftAlone() throws IOException {
+        try (TestService service = new TestService(
+                        TestService.withUcx(),
+                        "--belfry.simulation.options=--devices=2",
+                        "--belfry.devices.exclude=mlx5_0")
+                .start()) {
+            Files.createDirectories(service.publishedFile().getParent());
+            Files.writeString(service.publishedFile(), "UCX_NET_DEVICES=mlx5_0:1\n");
+
+            JsonNode job = service.admin().put("config", "mmioMode: db").ok().get("ucxEndpoint");
+
+            assertThat(job.get("lanes")).isEmpty();
+            assertThat(job.get("reason").asString()).contains("belfry.devices");
+            service.awaitVerdict("inconclusive");
+        }
+    }
+
+    @Test
     void anEditIsSeenAtOnceWhileUcxHangsAndAPassEndsWithItsService() throws IOException {
         PrivateUcx ucx = PrivateUcx.in(directory);
         try (TestService service =
