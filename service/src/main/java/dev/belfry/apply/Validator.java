@@ -1,6 +1,5 @@
 package dev.belfry.apply;
 
-import java.util.Objects;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Refusal;
@@ -17,6 +16,7 @@ import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.revisions.Unrecorded;
 import dev.belfry.store.revisions.Verify;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
@@ -81,7 +81,9 @@ class Validator {
         }
         if (verify == Verify.NONE) {
             findings = toWarnings(findings, Code.UCX_DEFECT);
-        } else if (probes && !Objects.equals(settings.ucx().get(TLS), current.settings().ucx().get(TLS))) {
+        } else if (probes
+                && !Objects.equals(
+                        settings.ucx().get(TLS), current.settings().ucx().get(TLS))) {
             // The trial job runs on one node, so it cannot prove a UCX_TLS that keeps jobs from reaching the others.
             findings = findings.stream()
                     .map(finding -> keepsJobsOnOneNode(finding) ? finding.as(Severity.ERROR) : finding)

@@ -6,29 +6,15 @@ import static org.awaitility.Awaitility.await;
 
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Crowd;
-import dev.belfry.testing.PerftestPair;
-import dev.belfry.testing.PrivateUcx;
-import dev.belfry.testing.ServiceProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The soak's steps in which something happens to the node: an edit, a kill, a full disk, a faulty card or a crowd. */
@@ -58,7 +44,8 @@ final class Mishaps implements AutoCloseable {
 
     /** A line after the block outranks it, until the next apply moves the block past it. */
     void siteEdit() throws IOException {
-        String line = node.random.nextBoolean() ? "UCX_IB_MMIO_MODE=" + node.otherMode() : "# " + node.random.nextInt(1000);
+        String line =
+                node.random.nextBoolean() ? "UCX_IB_MMIO_MODE=" + node.otherMode() : "# " + node.random.nextInt(1000);
         if (!node.disk.isFull()) {
             node.acknowledged.appendSiteLine(line);
         }
@@ -72,7 +59,8 @@ final class Mishaps implements AutoCloseable {
             node.faults.arm(1 + afterMs % 16, DiskFaults.KILL);
             afterMs = 3000;
         }
-        CompletableFuture.delayedExecutor(afterMs, TimeUnit.MILLISECONDS).execute(node.service().process()::destroyForcibly);
+        CompletableFuture.delayedExecutor(afterMs, TimeUnit.MILLISECONDS)
+                .execute(node.service().process()::destroyForcibly);
         assertThatThrownBy(() -> {
                     for (int turn = 0; ; turn++) {
                         if (turn % 3 == 2) {

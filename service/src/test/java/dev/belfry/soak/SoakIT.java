@@ -1,35 +1,14 @@
 package dev.belfry.soak;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
-import dev.belfry.testing.Api;
-import dev.belfry.testing.Crowd;
-import dev.belfry.testing.PerftestPair;
-import dev.belfry.testing.PrivateUcx;
-import dev.belfry.testing.ServiceProcess;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tools.jackson.databind.JsonNode;
 
 /**
  * One node with its canary and drift watcher running, and a seeded mix of all that can happen to it. After every step
@@ -59,7 +38,8 @@ class SoakIT {
                 operator.mend();
                 play(node, deck(operator, mishaps));
             }
-            System.out.printf("Seed %d: %d steps, %d revisions. %s%n", SEED, STEPS, node.acknowledged.revision(), node.counts());
+            System.out.printf(
+                    "Seed %d: %d steps, %d revisions. %s%n", SEED, STEPS, node.acknowledged.revision(), node.counts());
         }
     }
 

@@ -7,14 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
-import dev.belfry.common.text.Json;
 import dev.belfry.model.ucxconf.Dialect;
 import dev.belfry.model.ucxconf.UcxVersion;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;

@@ -1,21 +1,21 @@
 package dev.belfry.model.lint;
 
-import dev.belfry.common.text.Json;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Named;
-import org.junit.jupiter.params.provider.Arguments;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
+import dev.belfry.common.text.Json;
 import dev.belfry.model.machine.Device;
 import dev.belfry.model.ucxconf.Dialect;
 import dev.belfry.model.ucxconf.Host;
 import dev.belfry.model.ucxconf.UcxVersion;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.provider.Arguments;
 
 /** Lints text in tests. */
 final class Linted {
