@@ -40,7 +40,7 @@ struct address {
 struct trial {
     const char *ucx; /* as --ucx takes it; NULL for the loader's choice */
     unsigned threads;
-    struct rails rails; /* none stands for all that UCX lists */
+    struct rails rails; /* if empty, all that UCX lists */
     enum job_step last_step;
     uint32_t patience_ms;
     uint32_t timeout_ms;
@@ -60,8 +60,7 @@ struct lane {
 
 /* One worker's life, from ucp_init to ucp_cleanup. */
 struct pass {
-    bool large_job;
-    char rail[NAME_BYTES]; /* the one that it was confined to, if any */
+    char rail[NAME_BYTES]; /* the only rail that it may use, or empty */
     bool unused;           /* UCX has no RDMA transport on that rail */
     bool complete;
     unsigned lane_count;
@@ -69,14 +68,14 @@ struct pass {
     atomic_uint messages;
 };
 
-/* What a rank knows of why it gave up. */
+/* Why a rank gave up, as far as the rank itself can tell. */
 enum fault {
     FAULT_NONE,
     FAULT_UCX, /* a call failed, or data was wrong */
     FAULT_NO_UCX,
     FAULT_BROKEN_INSTALL,
     FAULT_NO_RDMA,
-    FAULT_NO_RESOURCES, /* the trial job's own want of memory or threads */
+    FAULT_NO_RESOURCES, /* the trial job itself ran out of memory or threads */
 };
 
 struct report {
@@ -95,7 +94,7 @@ struct report {
 
     char version[32];
     struct paths libraries;
-    char unloaded_module[512]; /* why one that is installed does not load */
+    char unloaded_module[512]; /* why an installed UCX module does not load */
     struct paths conf_files;
     long long revision; /* 0 if no file names one */
     bool read_staged;
@@ -108,7 +107,7 @@ struct report {
     struct pass passes[MAX_RAILS + 2];
 };
 
-/* Each adds a name that is not there yet, if there is room. */
+/* Each adds the name to the list, unless it is there already or the list is full. */
 void rails_add(struct rails *rails, const char *name);
 void paths_add(struct paths *paths, const char *name);
 

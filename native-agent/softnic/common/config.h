@@ -74,8 +74,7 @@ struct profile {
 enum role {
     ROLE_ADAPTER,
     ROLE_VIRTUAL_FUNCTION,
-    ROLE_SWITCH_MANAGEMENT /* an HGX board's bridge to its NVSwitches, which reaches no other node
-                            */
+    ROLE_SWITCH_MANAGEMENT /* an HGX board's NVSwitch bridge; it reaches no other node */
 };
 
 /* The faults that last for as long as a file exists. */

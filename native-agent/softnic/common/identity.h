@@ -38,7 +38,7 @@ uint64_t identity_guid(const struct config *config, unsigned device);
 uint16_t identity_lid(const struct config *config, unsigned device);
 uint16_t identity_pci_id(const struct config *config, unsigned device);
 
-/* The LID by which other InfiniBand subnets reach the device's through a router. */
+/* The LID by which other InfiniBand subnets reach this device's subnet through a router. */
 uint16_t identity_floating_lid(const struct config *config, unsigned device);
 struct mac identity_mac(const struct config *config, unsigned device);
 unsigned identity_mtu_bytes(const struct config *config, unsigned device);

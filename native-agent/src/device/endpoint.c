@@ -75,7 +75,10 @@ static bool resolve(const struct endpoint *endpoint, struct modes *modes, struct
     } else if (modes->mmio == MMIO_AUTO) {
         modes->mmio = size == BLUEFLAME_BYTES ? MMIO_BF_POST : MMIO_DB;
     }
-    /* On DEVX, UCX copies to whatever page it was given. Before 1.22 even `auto` does so. */
+    /*
+     * Only the verbs path needs a BlueFlame register. On DEVX, UCX copies WQEs to whatever page it
+     * was given, and before 1.22 it does so even for `auto`.
+     */
     if (mmio_mode_is_blueflame(modes->mmio) && size != BLUEFLAME_BYTES &&
         endpoint->path == PATH_VERBS) {
         return FAIL(outcome, FINDING_BLUEFLAME_UNAVAILABLE,

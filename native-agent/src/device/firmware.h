@@ -48,8 +48,7 @@ enum {
     CAPABILITY_PAGE_BYTES = 4096
 };
 static const struct field QUERY_PAGE = {0x30, 15};
-static const struct field QUERY_CURRENT_VALUES = {0x3f,
-                                                  1}; /* ask for current values, not maximums */
+static const struct field QUERY_CURRENT_VALUES = {0x3f, 1}; /* 0 asks for the maximums */
 
 static const struct field GENERAL_FIXED_BUFFER_SIZE = {0x108, 1};
 static const struct field GENERAL_LOG_MAX_RA_REQ_DC = {0x12a, 6};

@@ -50,7 +50,9 @@ void device_list_free(struct device_list *list)
     }
 }
 
-/* sysfs gives a device's directory a new inode each time that its driver is bound. 0 if it is gone.
+/*
+ * The inode of the device's directory in sysfs, or 0 if the device is gone. It changes each time
+ * that the driver is bound, so it shows whether a remembered device has been replaced.
  */
 static ino_t inode_of(const struct ibv_device *device)
 {

@@ -13,8 +13,11 @@ struct device_list {
 struct device_list device_list_get(void);
 void device_list_free(struct device_list *list);
 
-/* Listing reads every card's files, so a proof of N cards that listed for each probe would take
- * time in N squared. The server calls this before it forks, and it lists at most once a second. */
+/*
+ * Lists the devices and keeps the list, at most once a second. The server calls this before it
+ * forks. Listing reads every card's files, so if each probe listed for itself, a proof of N cards
+ * would take time in N squared.
+ */
 void device_list_remember(void);
 
 /* The remembered device of that name. NULL if there is none, or if it has since been replaced. */

@@ -7,7 +7,7 @@
 #include <errno.h>
 
 enum {
-    SEND_DEPTH = 32, /* longest WQEs, or 256 blocks */
+    SEND_DEPTH = 32, /* counted in WQEs of the longest kind, so the ring has 256 blocks */
     CONNECTED_OPERATIONS =
         IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_READ,
 };

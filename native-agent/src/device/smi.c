@@ -69,7 +69,10 @@ struct smi_devices smi_devices_ask(void)
     if (kernel < 0) {
         return devices;
     }
-    /* The kernel writes each part of a dump during the call before, so no read has to wait. */
+    /*
+     * No read has to wait: the kernel queues each part of its answer during the previous send or
+     * recv.
+     */
     bool more = send(kernel, &request, sizeof request, 0) == sizeof request;
     while (more) {
         char datagram[32768];

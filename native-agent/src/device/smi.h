@@ -21,5 +21,5 @@ struct smi_devices smi_devices_ask(void);
 /* Takes in one datagram of the kernel's answer. Returns whether more will follow. */
 bool smi_devices_read(struct smi_devices *devices, const void *datagram, size_t size);
 
-/* Where netlink is closed to the agent, this goes by the customary name, such as smi0. */
+/* Whether `name` is such a device. If netlink gave no answer, any name that starts with smi is. */
 bool smi_devices_include(const struct smi_devices *devices, const char *name);

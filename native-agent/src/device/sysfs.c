@@ -76,7 +76,10 @@ bool sysfs_is_virtual_function(const struct ibv_device *device)
     return attribute_path(device, "device/physfn", path) && access(path, F_OK) == 0;
 }
 
-/* Reading the data takes the firmware a while, so a card with an adapter's PCIe link is spared. */
+/*
+ * Reading vital product data is slow, so it is read only from a card whose PCIe link is too narrow
+ * for an ordinary adapter.
+ */
 bool sysfs_manages_switches(const struct ibv_device *device)
 {
     enum {

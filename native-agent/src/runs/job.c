@@ -18,7 +18,7 @@ enum {
     MAX_PATIENCE_MS = 600000,
 };
 
-/* Not empty, not too long, and with no NUL, which would cut it short. */
+/* Whether this is a string of 1 to `most` bytes with no NUL, which would cut it short in C. */
 static bool is_plain_text(const json_t *value, size_t most)
 {
     size_t length = json_string_length(value);
@@ -149,11 +149,14 @@ static void set_environment(json_t *environment)
     json_object_foreach (environment, name, value) {
         setenv(name, json_string_value(value), 1);
     }
-    /* The trial has glibc fill what it allocates, which glibc skips for memory from this cache. */
+    /*
+     * The trial has glibc fill each allocation. glibc does not fill memory that comes from its
+     * thread cache, so turn that cache off.
+     */
     setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 1);
 }
 
-/* A descriptor that survives exec, or -1. */
+/* Writes the ucx.conf to a file in memory. Returns a descriptor that survives exec, or -1. */
 static int stage_conf(const json_t *conf)
 {
     int staged = memfd_create("ucx.conf", 0);

@@ -148,8 +148,10 @@ static bool tells_of_the_other_end(uint8_t syndrome)
     }
 }
 
-/* UCX spreads its connections over every leg of a bond, so one dead leg hangs a job that a single
- * queue would not. The last message, a read, is repeated by each leg. */
+/*
+ * Repeats the last message, a read, through each leg of a bond. UCX spreads its connections over
+ * all the legs, so one dead leg hangs a job even though a single queue may work.
+ */
 static bool try_each_leg(struct peer_traffic *traffic, struct outcome *outcome)
 {
     struct endpoint *endpoint = &traffic->endpoint;
@@ -159,7 +161,7 @@ static bool try_each_leg(struct peer_traffic *traffic, struct outcome *outcome)
         uint64_t index = endpoint->queue.producer;
         struct outcome sent = {0};
         if (!devx_move_to_leg(endpoint, leg, &sent)) {
-            return true; /* the kernel may keep this command to itself, which is no fault */
+            return true; /* the kernel may forbid this command, which is no fault of the bond */
         }
         expect_room(post(traffic, COUNT_OF(MESSAGES) - 1));
         if (!endpoint_await(endpoint, index, &sent)) {

@@ -119,7 +119,7 @@ static void listen_to_ranks(struct job *job)
     }
 }
 
-/* Of the ranks that are running, the one that the other is waiting for. NULL if none is. */
+/* The running rank that is furthest behind, or NULL if none is running. */
 static struct rank_process *hindmost(struct job *job)
 {
     struct rank_process *found = NULL;
@@ -132,7 +132,7 @@ static struct rank_process *hindmost(struct job *job)
     return found;
 }
 
-/* Counts only the time in which every rank had the CPU that it wanted. */
+/* Adds the last tick to the stall, but only the part in which no rank was short of CPU. */
 static void account_stall(struct job *job, struct stall *stall)
 {
     uint64_t now_ns = clock_ns();
@@ -141,7 +141,7 @@ static void account_stall(struct job *job, struct stall *stall)
     if (passed_ns < TICK_MS * NS_PER_MS) {
         return;
     }
-    /* A longer gap means that this process was kept off the CPU too. */
+    /* At most two ticks count, since a longer gap means that this process was short of CPU too. */
     uint64_t fair_ns = passed_ns < NS_PER_MS * 2 * TICK_MS ? passed_ns : NS_PER_MS * 2 * TICK_MS;
     for (unsigned i = 0; i < job->rank_count && progress == stall->progress; i++) {
         struct rank_process *rank = &job->ranks[i];

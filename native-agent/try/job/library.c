@@ -42,12 +42,14 @@ bool library_find(const char *ucx, char found[PATH_MAX])
         return find_under(path, found);
     }
     if (strncmp(basename(path), "libucp", strlen("libucp")) == 0) {
-        /* UCX finds its modules and its ucx.conf beside the name by which it was loaded, so a link
-         * in a view or an environment stays a link. */
+        /*
+         * UCX finds its modules and its ucx.conf beside the path by which it was loaded. So keep
+         * the caller's path, which may be a link in a Spack view or a conda environment.
+         */
         return snprintf(found, PATH_MAX, "%s%s", strchr(ucx, '/') != NULL ? "" : "./", ucx) <
                PATH_MAX;
     }
-    /* A program in PREFIX/bin. */
+    /* Any other file must be a program such as PREFIX/bin/ucx_info, so go up to the prefix. */
     for (int up = 0; up < 2; up++) {
         char *slash = strrchr(path, '/');
         *(slash != NULL ? slash : path) = '\0';

@@ -47,8 +47,11 @@ static const char *after_spaces(const char *text)
     return text + strspn(text, " \t");
 }
 
-/* UCX logs "[time] [host:pid:thread] file.c:line UCX  LEVEL message", and dies with
- * "[host:pid:thread] file.c:line message". NULL for a line that is no complaint. */
+/*
+ * Returns the message in a warning or an error, or NULL for any other line. UCX logs "[time]
+ * [host:pid:thread] file.c:line UCX  LEVEL message", and dies with "[host:pid:thread] file.c:line
+ * message". A line from another library counts as a warning.
+ */
 static const char *complaint_in(const char *line, bool *is_warning)
 {
     char level[8] = "";

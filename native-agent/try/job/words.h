@@ -26,10 +26,10 @@ struct words {
     size_t line_length;
 };
 
-/* Takes what is waiting in a descriptor that does not block. False at its end. */
+/* Reads the output that is waiting in a non-blocking descriptor. Returns false at end of file. */
 bool words_read(struct words *words, int descriptor);
 
-/* Takes a last line that has no newline. */
+/* Takes in the line read so far, even if it has no newline. */
 void words_finish(struct words *words);
 
 /* The warning and the errors, in one line. Empty if there were none. */

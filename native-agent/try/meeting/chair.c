@@ -151,7 +151,10 @@ static bool reads_another_revision(const struct chair *chair, unsigned rank)
            chair->attendees[rank].revision != chair->attendees[0].revision;
 }
 
-/* Such as "3 (n3), 9 (n9) and 40 more". False if it is true of none. */
+/*
+ * Lists the ranks that satisfy `is_true_of`, as in "3 (n3), 9 (n9) and 40 more". Returns false if
+ * there are none.
+ */
 static bool list_ranks(const struct chair *chair,
                        bool (*is_true_of)(const struct chair *, unsigned), char out[MESSAGE_BYTES])
 {

@@ -27,10 +27,10 @@ struct chair {
 /* Waits for the ranks to arrive, and then gives each its plan. */
 struct chair chair_convene(int directory, unsigned count, uint32_t limit_ms);
 
-/* Waits for their reports. */
+/* Waits for the ranks' reports, and then decides each rank's standing. */
 void chair_judge(struct chair *chair, uint64_t limit_ms);
 
-/* Adds a finding for each kind of trouble. False if there was any. */
+/* Adds a finding for each kind of trouble. Returns false if any of them would stop a job. */
 bool chair_diagnose(const struct chair *chair, struct diagnosis *diagnosis);
 
 void chair_print_members(const struct chair *chair);

@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* Slurm comes after the others, since under mpirun its variables are those of mpirun's daemon. */
+/*
+ * The first launcher whose rank is set wins. Slurm comes after the MPI launchers, since under
+ * mpirun its variables describe mpirun's daemon and not this process.
+ */
 static const struct launcher {
     const char *rank;
     const char *ranks[2];

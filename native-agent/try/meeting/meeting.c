@@ -49,7 +49,7 @@ struct meeting {
     unsigned peer_count;
     struct peer peers[MAX_PEERS];
 
-    /* The run with a peer that went worst. */
+    /* The peer with which the run went worst, or NULL if all passed, and that run's diagnosis. */
     const struct peer *troubled;
     struct diagnosis trouble;
 };
@@ -149,7 +149,10 @@ static bool read_plan(struct meeting *meeting)
     return true;
 }
 
-/* Rank 0 may come as late as any rank, and then wait as long again for the last. */
+/*
+ * Waits for twice the timeout: rank 0 may itself arrive one timeout late, and then waits one more
+ * for the last rank.
+ */
 static bool await_plan(struct meeting *meeting)
 {
     struct vigil vigil = vigil_for(2 * (uint64_t)meeting->options->trial.timeout_ms + 1000);
@@ -244,8 +247,10 @@ static enum standing await_standing(const struct meeting *meeting)
     return text != NULL ? (enum standing)strtol(text, NULL, 10) : UNTRIED;
 }
 
-/* A rank that reaches the rest has passed, whatever became of its run with one bad peer. Returns
- * the job that the outcome is about. */
+/*
+ * Applies rank 0's judgement to this rank's diagnosis, and returns the job to print. A rank that is
+ * connected to the rest passes, even if its run with one bad peer failed.
+ */
 static const struct job *take_standing(struct meeting *meeting, enum standing standing)
 {
     struct diagnosis *diagnosis = &meeting->diagnosis;
@@ -347,7 +352,7 @@ int meet(const struct options *options)
     bool passed = meeting.seat.rank == 0 ? preside(&meeting) : attend(&meeting);
 
     leave(&meeting);
-    /* This succeeds for the last rank to leave. */
+    /* Only an empty directory can be removed, so the last rank to leave removes it. */
     unlinkat(meeting.shared, meeting.name, AT_REMOVEDIR);
     return passed && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -17,12 +17,12 @@ struct note_name note_name(const char *format, ...) PRINTF_LIKE(1);
 /* False, with errno set, if it cannot be written. */
 bool note_write(int directory, struct note_name name, const char *format, ...) PRINTF_LIKE(3);
 
-/* The text, which lasts until the next call; NULL if there is no such note. */
+/* Returns the note's text, which is valid until the next call, or NULL if there is no such note. */
 char *note_read(int directory, struct note_name name);
 
 void note_remove(int directory, struct note_name name);
 
-/* A wait for a note, which looks less often the longer it lasts. */
+/* A wait with a deadline. Its pauses grow, to spare the shared file system. */
 struct vigil {
     uint64_t deadline_ns;
     unsigned pause_ms;

@@ -122,7 +122,7 @@ static void form_groups(struct member *members, unsigned count)
     }
 }
 
-/* NULL if two are as large, as when every pair has failed. */
+/* The leader of the largest group. NULL if two groups tie, as when every pair has failed. */
 static const struct member *largest_group(const struct member *members, unsigned count)
 {
     const struct member *largest = NULL;
@@ -136,7 +136,7 @@ static const struct member *largest_group(const struct member *members, unsigned
     return largest;
 }
 
-/* With a member of this group, or with anyone if it is NULL. */
+/* Whether the rank failed with a member of `group`, or with any rank if `group` is NULL. */
 static bool has_failed_with(struct member *members, unsigned rank, const struct member *group)
 {
     for (unsigned i = 0; i < members[rank].pairing_count; i++) {

@@ -19,9 +19,9 @@ void dirty_heap_begin(void)
 }
 
 /*
- * UCX allocates its pools of tens of megabytes with this call, which therefore does not fill them.
- * A real job gets such pools fresh from the kernel, and filling them would take half of a trial's
- * CPU time.
+ * Replaces libc's function, so that large allocations are not filled. UCX allocates its pools of
+ * tens of megabytes here. A real job gets those fresh from the kernel, and filling them would take
+ * half of a trial's CPU time.
  */
 int posix_memalign(void **memory, size_t alignment, size_t size)
 {

@@ -15,7 +15,10 @@ enum {
 
 const struct ucp_request_param NO_PARAMETERS;
 
-/* What one of UCX's print functions wrote. Before 1.14 there is no other way to learn the lanes. */
+/*
+ * Captures the text that one of UCX's print functions writes. Before UCX 1.14, that text is the
+ * only way to learn the lanes.
+ */
 struct printout {
     FILE *stream;
     char *text;
@@ -111,7 +114,10 @@ static struct ucp_config *read_config(struct link *link)
     if (link->shape.rail != NULL) {
         link_require(ucp.config_modify(config, "NET_DEVICES", link->shape.rail),
                      "ucp_config_modify");
-        /* A job that is not confined to a rail gets no warning when UCX skips it. */
+        /*
+         * UCX would warn if it cannot use this rail, and a site can make warnings fatal. A real job
+         * does not name the rail, so it would get no such warning.
+         */
         link_require(ucp.config_modify(config, "WARN_INVALID_CONFIG", "n"), "ucp_config_modify");
     }
     return config;
@@ -120,7 +126,6 @@ static struct ucp_config *read_config(struct link *link)
 bool link_init(struct link *link, struct link_shape shape)
 {
     *link = (struct link){.shape = shape, .pass = &report->passes[report->pass_count++]};
-    link->pass->large_job = shape.large_job;
     text_format(link->pass->rail, NAME_BYTES, "%s", shape.rail != NULL ? shape.rail : "");
 
     struct ucp_config *config = read_config(link);

@@ -9,7 +9,7 @@
 struct link_shape {
     bool large_job;   /* UCX is told to expect thousands of endpoints */
     bool threaded;    /* UCX is asked for a worker that threads can share */
-    bool thorough;    /* also a message of megabytes */
+    bool thorough;    /* the payload includes a message of 2 MiB */
     const char *rail; /* the only one that UCX may use, or NULL */
 };
 
@@ -20,7 +20,7 @@ struct link {
     char devices[256];    /* UCX_NET_DEVICES */
     struct rails rails;
     bool has_tcp;
-    bool threaded; /* UCX may have been built without threads */
+    bool threaded; /* false if UCX was built without threads, whatever the shape asks */
 
     struct ucp_context *context;
     struct ucp_worker *worker;
@@ -47,7 +47,7 @@ enum tag_kind {
 
 extern const struct ucp_request_param NO_PARAMETERS;
 
-/* False if the shape names a rail on which UCX has no RDMA transport. */
+/* Makes the context. Returns false if the shape names a rail on which UCX has no RDMA transport. */
 bool link_init(struct link *link, struct link_shape shape);
 void link_create_worker(struct link *link);
 void link_address(struct link *link, enum reach reach, struct address *address);
@@ -59,7 +59,7 @@ void link_greet(struct link *link);
 void link_disconnect(struct link *link);
 void link_destroy(struct link *link);
 
-/* Serves the other end for a moment more, so that its last messages are acknowledged. */
+/* Keeps the worker going for a moment, so that the other end's last messages are acknowledged. */
 void link_linger(struct link *link);
 
 /* Returns once the other end has called it too. */

@@ -89,7 +89,7 @@ struct active_inbox {
     void *fetches[MAX_MESSAGES]; /* of the messages that come by rendezvous */
 };
 
-/* The header is the message's number. */
+/* UCX calls this for each active message. The header holds the message's number. */
 static ucs_status take_active_message(void *argument, const void *header, size_t header_length,
                                       void *data, size_t length,
                                       const struct ucp_am_recv_param *param)
@@ -157,7 +157,7 @@ void traffic_active_messages(struct link *link)
     link_barrier(link);
 }
 
-/* All have one tag, so MPI's rule that messages do not overtake is checked too. */
+/* The messages all have one tag, so this also checks MPI's rule that they arrive in order. */
 static void send_burst(struct link *link, unsigned count)
 {
     static uint64_t sent[LONG_BURST];

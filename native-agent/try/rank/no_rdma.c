@@ -25,7 +25,10 @@ static bool transports_exclude_rdma(const char *setting)
     return denies == names_rdma;
 }
 
-/* A card's port is named with a colon, and a network interface without. */
+/*
+ * Whether UCX_NET_DEVICES names only network interfaces. A card's port has a colon in its name, and
+ * an interface has none.
+ */
 static bool devices_exclude_rdma(const struct link *link)
 {
     const char *setting = link->devices;
@@ -47,8 +50,10 @@ static bool is_loaded(const char *name)
     return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
-/* UCX passes over a module that does not load, and logs why only at the debug level. The attempt is
- * made in a child, since a module that UCX_MODULES has left out must stay out. */
+/*
+ * Records why an installed module did not load, which UCX logs only at the debug level. A child
+ * process tries to load it, so that a module that UCX_MODULES leaves out stays out of this one.
+ */
 static void note_unloaded_module(const char *name)
 {
     char path[PATH_MAX];
@@ -81,7 +86,7 @@ static void check_modules(void)
     }
 }
 
-/* Asks the libibverbs that UCX has loaded. */
+/* Fails the rank if the libibverbs that UCX has loaded lists no device, or cannot open one. */
 static void check_verbs(void)
 {
     void *verbs = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);

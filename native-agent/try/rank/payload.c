@@ -13,7 +13,7 @@ enum {
     SMALL_STRIDE = 7,
 };
 
-/* On each side of the sizes at which UCX changes protocol. */
+/* These sizes fall on each side of the thresholds at which UCX changes protocol. */
 static const size_t LARGER[] = {511, 1024, 2047, 4097, 8000, 16385, 32768, 65535, 262145, 2097153};
 
 static const uint8_t *pattern(void)

@@ -25,7 +25,7 @@ struct payload {
 /* Payloads with different `salt`, from 0 to 63, differ in nearly every byte. */
 struct payload payload_make(bool thorough, unsigned salt);
 
-/* Memory for a payload to land in, which is cleared. There are two, one for each thread. */
+/* Clears and returns the buffer that receives a payload. Each of the two threads has its own. */
 uint8_t *payload_inbox(const struct payload *payload, unsigned thread);
 
 /* Ends the rank unless each message has landed whole, and nothing has landed between them. `what`

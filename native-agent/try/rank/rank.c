@@ -70,7 +70,10 @@ static void begin_step(enum job_step step)
     begin_operation(step);
 }
 
-/* Waits until the other rank of this node has come as far, and meanwhile serves it. */
+/*
+ * Waits until the other rank of this node has reached the same point. The link keeps making
+ * progress meanwhile, since the other rank may still need its replies.
+ */
 static void rendezvous(const struct rank *rank, struct link *link)
 {
     unsigned reached = ++report->rendezvous;
@@ -107,7 +110,7 @@ static void connect_to_other(const struct rank *rank, struct link *link)
     end_step(rank, link);
 }
 
-/* One rank is enough for this, and sends to itself through the card. */
+/* Only one rank runs the long burst, to save time. It sends to itself through the card. */
 static void run_long_burst(const struct link *link)
 {
     struct link loop = *link;
@@ -198,7 +201,10 @@ static void close_alone(struct link *link)
     link->pass->complete = true;
 }
 
-/* The small job's worker is single-threaded, so both of UCX's ways to ring a doorbell are used. */
+/*
+ * Runs the steps `scale` and `threads`. This worker is multi-threaded and the small job's is not,
+ * because UCX rings the doorbell differently in the two modes.
+ */
 static void run_large_job(const struct rank *rank, struct link *link, struct link *through)
 {
     begin_step(STEP_SCALE);
@@ -256,7 +262,10 @@ static void go_on_within_node(const struct rank *rank, struct link *small)
     }
 }
 
-/* Whichever side ends first leaves the other unanswered, so the close is not judged here. */
+/*
+ * The ranks do not close their endpoints, and count as finished after the last barrier. The first
+ * to exit stops answering the other, which would look like a fault.
+ */
 static void go_on_between_nodes(const struct rank *rank, struct link *small)
 {
     static struct link large;

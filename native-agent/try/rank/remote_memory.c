@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A window holds these, and then a payload. */
+/* The start of a window: the targets of the atomics and the fence's flag. A payload follows. */
 struct window_head {
     uint64_t wide;
     uint32_t narrow;
@@ -127,7 +127,7 @@ void traffic_gets(struct link *link)
     link_barrier(link);
 }
 
-/* One word's history. Each row finds what the row before it left, starting from 0. */
+/* Atomics that run in order on one word, which starts at 0. `finds` is its value before each. */
 static const struct atomic_case {
     const char *name;
     enum ucp_atomic_op op;

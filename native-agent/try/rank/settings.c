@@ -26,7 +26,10 @@ static void note_conf_file(FILE *file)
     while (fgets(line, sizeof line, file) != NULL) {
         revision_from_line(line, &report->revision);
         report->overrode_error_handling |= strncmp(line, HANDLE_ERRORS, strlen(HANDLE_ERRORS)) == 0;
-        /* UCX reads its files before it looks at the environment. */
+        /*
+         * The file's own value must win over the trial's variable. UCX reads its files before the
+         * environment, so there is still time to remove it.
+         */
         if (shortened_pause && strstr(line, PATCH_PAUSE) != NULL) {
             unsetenv(PATCH_PAUSE);
             shortened_pause = false;
@@ -49,8 +52,10 @@ static FILE *open_staged(void)
     return file;
 }
 
-/* The agent's permissions and working directory are not a job's, so for it a directory that exists
- * is enough. */
+/*
+ * Whether a job could open this log file. The agent's permissions and working directory are not a
+ * job's, so its trial checks only that the directory exists.
+ */
 static bool job_could_write(const char *path)
 {
     char copy[PATH_MAX];

@@ -9,7 +9,7 @@ void traffic_tags(struct link *link);
 void traffic_active_messages(struct link *link);
 void traffic_bursts(struct link *link);
 
-/* Longer than a receive queue. */
+/* Sends more messages than a receive queue holds. */
 void traffic_long_burst(struct link *link);
 
 /* On a worker that threads cannot share, one thread does the work of both. */

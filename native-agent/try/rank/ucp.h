@@ -38,8 +38,6 @@ enum {
     UCP_MEM_FLAGS = 1 << 2,
     UCP_MEM_MAP_ALLOCATE = 1 << 1,
 
-    UCP_OP_CALLBACK = 1 << 1,
-    UCP_OP_USER_DATA = 1 << 2,
     UCP_OP_DATATYPE = 1 << 3,
     UCP_OP_REPLY_BUFFER = 1 << 5,
     UCP_OP_NO_IMMEDIATE_COMPLETION = 1 << 16,

@@ -17,14 +17,13 @@ const char *const GRADE_NAMES[] = {"passed", "failed", "inconclusive", "skipped"
 static const char INSTALL_FIX[] =
     "Take UCX's libraries from one install, and libibverbs with its mlx5 provider from one "
     "(ibverbs-providers on Debian, libibverbs on Enterprise Linux). Look in LD_LIBRARY_PATH and "
-    "the "
-    "loaded modules for a second copy.";
+    "the loaded modules for a second copy.";
 static const char SHM_FIX[] =
     "Give /dev/shm more room: --shm-size for Docker, or an emptyDir with medium Memory in a pod.";
 static const char SEGMENTS_FIX[] =
     "Remove the segments of dead jobs (ipcs -m lists them), or raise kernel.shmmni with sysctl.";
 
-/* What the causes are judged by. */
+/* Everything that is known about how the job ended. */
 struct evidence {
     const struct job *job;
     const struct report *report;
@@ -144,7 +143,7 @@ static bool explain_no_answer(struct diagnosis *diagnosis, const struct evidence
     return diagnosis->grade != PASSED;
 }
 
-/* Two of UCX's own libraries that come from different directories. */
+/* Finds two of UCX's core libraries that were loaded from different directories, if any were. */
 static bool find_mixture(const struct report *report, const char **first, const char **second)
 {
     *first = NULL;
@@ -197,7 +196,10 @@ static bool explain_limits(struct diagnosis *diagnosis, const struct evidence *e
     enum grade grade = job->trial->for_others ? INCONCLUSIVE : FAILED;
     bool shm_trouble = evidence->words.shared_memory[0] != '\0' ||
                        (job->ending == CRASHED && job->detail == SIGBUS);
-    /* The ranks are gone by now, and have given back what they took. */
+    /*
+     * The ranks have exited and freed their shared memory, so what is free now is what they had to
+     * share. Allow for one rank more, as a margin.
+     */
     long long ranks = job->rank_count + 1;
     if (evidence->words.locked_memory[0] != '\0' && machine->memlock_bytes >= 0) {
         diagnosis_add(
@@ -208,7 +210,7 @@ static bool explain_limits(struct diagnosis *diagnosis, const struct evidence *e
             "This process may lock only %lld KiB, and a job on one card needs %lld MiB or more. %s",
             machine->memlock_bytes / 1024, ENOUGH_LOCKED_BYTES / MIB, evidence->story);
     } else if (evidence->words.doorbell_pages[0] != '\0') {
-        /* Other jobs hold them, and will give them back. */
+        /* This is no fault of the node: other jobs hold the pages, and will give them back. */
         diagnosis_add(diagnosis, INCONCLUSIVE, "uar_exhausted",
                       "Run again when fewer processes hold the card, or raise the firmware's "
                       "PF_LOG_BAR_SIZE.",
@@ -259,13 +261,11 @@ static const char *general_fix(const struct diagnosis *diagnosis, const struct e
     if (report->fault == FAULT_NO_RDMA && report->step == STEP_INIT &&
         strstr(report->failure, "UCX_TLS") == NULL) {
         return "Check that this user can open /dev/infiniband/uverbs*, and that a container is "
-               "given "
-               "those devices. ibv_devinfo must list the cards.";
+               "given those devices. ibv_devinfo must list the cards.";
     }
     if (report->operation == STEP_FENCE && strstr(report->failure, "returned") != NULL) {
         return "UCX's strong fence needs DEVX. Leave UCX_IB_MLX5_DEVX at its default or, where "
-               "DEVX "
-               "must be off, set UCX_FENCE_MODE=weak as well.";
+               "DEVX must be off, set UCX_FENCE_MODE=weak as well.";
     }
     if (strstr(diagnosis->said, "num_tls") != NULL) {
         return "This UCX cannot count so many transports. Name fewer cards in UCX_NET_DEVICES, or "
@@ -306,7 +306,7 @@ static void explain_failure(struct diagnosis *diagnosis, struct evidence *eviden
     }
 }
 
-/* What did not stop two ranks, and may stop a real job. */
+/* Warns of problems that this small job survived, but that may stop or slow a real one. */
 static void add_warnings(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const struct machine *machine = &evidence->machine;

@@ -21,7 +21,8 @@ struct diagnosis {
     bool simulated;
     char said[3 * SAYING_BYTES + 8];
     char rejected_key[KEY_BYTES]; /* empty if none is known */
-    long long revision; /* of its files, or the published one if the environment has that */
+    /* The revision in the job's files, or the published one if the environment has its settings. */
+    long long revision;
     unsigned finding_count;
     struct finding findings[MAX_FINDINGS]; /* unless it passed, the first is the reason */
 };

@@ -31,7 +31,10 @@ void json_close(char bracket)
     follows_a_value = true;
 }
 
-/* Only a path can be other than ASCII. A byte of it that is not UTF-8 becomes '?'. */
+/*
+ * Writes one non-ASCII character, which only a path can hold, and returns what follows it. A byte
+ * that is not UTF-8 becomes '?'.
+ */
 static const char *put_wide_character(const char *at)
 {
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);

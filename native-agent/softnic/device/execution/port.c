@@ -69,7 +69,10 @@ static bool is_for_router(unsigned device, const struct address *to)
            to->source_gid_index == ROUTABLE_GID_INDEX && to->lid >= FIRST_FLOATING_LID;
 }
 
-/* A router hands a packet on to the subnet of its floating LID, as if from the sender's own. */
+/*
+ * A packet for a floating LID is routed: it arrives in that LID's subnet, with the floating LID of
+ * the sender's subnet as its source.
+ */
 struct route port_route(unsigned device, const struct address *to, unsigned pkey_index)
 {
     const struct config *config = &simulation.config;

@@ -1,4 +1,6 @@
-/* The ioctl methods that write() cannot stand in for. For any other, libibverbs falls back to it.
+/*
+ * The ioctl methods that have no equivalent in write(). libibverbs falls back to write() for all
+ * the others.
  */
 #include "kernel/uverbs.h"
 

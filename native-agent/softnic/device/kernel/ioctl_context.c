@@ -57,7 +57,10 @@ int uverbs_ioctl_get_context(struct context *context, struct ib_uverbs_ioctl_hdr
     return error;
 }
 
-/* The context has had its channel since it was opened. */
+/*
+ * Returns the context's channel for asynchronous events, which was made when the context was
+ * opened.
+ */
 int uverbs_ioctl_async_events(const struct context *context, struct ib_uverbs_ioctl_hdr *header)
 {
     struct ib_uverbs_attr *descriptor = find(header, UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE);
