@@ -33,14 +33,20 @@ endif()
 target_compile_definitions(agent-ucx_test
                            PRIVATE SHAPES_WITH_UCX="${PROJECT_BINARY_DIR}/bench/shapes-with-ucx")
 
+# This is preloaded into the shipped programs, which have no sanitizer's runtime.
+add_library(slow-driver MODULE support/slow_driver.c)
+target_compile_options(slow-driver PRIVATE -fno-sanitize=all -fvisibility=default)
+target_link_options(slow-driver PRIVATE -fno-sanitize=all)
+target_link_libraries(slow-driver PRIVATE ${CMAKE_DL_LIBS})
+
 # The trial job's suites run under Debian's UCX, and under this one.
 cmake_path(SET new_ucx NORMALIZE "${PROJECT_SOURCE_DIR}/../.tools/ucx-1.22")
 foreach(name try job meeting)
-  add_dependencies(agent-${name}_test belfry-try)
+  add_dependencies(agent-${name}_test belfry-try slow-driver)
   target_compile_definitions(
     agent-${name}_test
     PRIVATE NEW_UCX="${new_ucx}" SHIPPED_TREE="${shipped}" TESTS="${CMAKE_CURRENT_SOURCE_DIR}"
-            SANITIZED_TRY="$<TARGET_FILE:belfry-try>")
+            SANITIZED_TRY="$<TARGET_FILE:belfry-try>" SLOW_DRIVER="$<TARGET_FILE:slow-driver>")
   if(NOT EXISTS "${new_ucx}" AND NOT "$ENV{CI}" STREQUAL "true")
     set_tests_properties(agent.${name} PROPERTIES DISABLED TRUE)
   endif()

@@ -8,6 +8,7 @@
 
 #define NODE "--loopback-only "
 #define JOB "{'type':'run','kind':'job','timeoutMs':300000,"
+#define UNDER_NEW_UCX "'ucx':'" NEW_UCX "'"
 
 static void expect_answer(struct channel client, const char *expected)
 {
@@ -106,15 +107,14 @@ static void a_hung_job_holds_no_probe_up_and_ends_with_its_connection(void **sta
     served_stop(&served);
 }
 
-static void run_between_nodes(const char *second_conf, const char *expected)
+/* `first` and `second` are further members of each node's request. */
+static void run_between_nodes(const char *first, const char *second, const char *expected)
 {
     struct channel ends[2];
     json_t *addresses[2];
     for (unsigned node = 0; node < 2; node++) {
         char request[256];
-        text_format(request, sizeof request, JOB "'peer':true,'ucx':'" NEW_UCX "','conf':'%s'%s}",
-                    node == 1 ? second_conf : "",
-                    second_conf[0] == '\0' ? ",'patienceMs':60000" : "");
+        text_format(request, sizeof request, JOB "'peer':true,%s}", node == 0 ? first : second);
         client_turn_to(node);
         ends[node] = client_ask(request);
         addresses[node] = json_deep_copy(json_at(client_next(&ends[node]), "address"));
@@ -133,9 +133,24 @@ static void two_nodes_pass_together_only_if_their_settings_fit(void **state)
     struct served first = served_start(SHIPPED NODE "--node 1", "");
     client_turn_to(1);
     struct served second = served_start(SHIPPED NODE "--node 2", "");
-    run_between_nodes("", "{'outcome':'passed','traffic':[{'transport':'rc_mlx5'},"
-                          "{'transport':'dc_mlx5'}]}");
-    run_between_nodes("UCX_UNIFIED_MODE=y", "{'outcome':'failed'}");
+    run_between_nodes(UNDER_NEW_UCX ",'patienceMs':60000", UNDER_NEW_UCX ",'patienceMs':60000",
+                      "{'outcome':'passed','traffic':[{'transport':'rc_mlx5'},"
+                      "{'transport':'dc_mlx5'}]}");
+    run_between_nodes(UNDER_NEW_UCX, UNDER_NEW_UCX ",'conf':'UCX_UNIFIED_MODE=y'",
+                      "{'outcome':'failed'}");
+    served_stop(&first);
+    served_stop(&second);
+    client_turn_to(0);
+}
+
+static void a_node_that_is_slow_to_open_its_cards_does_not_look_hung_to_its_peer(void **state)
+{
+    (void)state;
+    struct served first = served_start(SHIPPED NODE "--node 1", "");
+    client_turn_to(1);
+    struct served second =
+        served_start(SHIPPED NODE "--node 2 SLOW_DRIVER=reopen LD_PRELOAD=" SLOW_DRIVER, "");
+    run_between_nodes("'patienceMs':4000", "'patienceMs':4000", "{'outcome':'passed'}");
     served_stop(&first);
     served_stop(&second);
     client_turn_to(0);
@@ -151,6 +166,7 @@ int main(void)
         cmocka_unit_test(the_agents_own_limit_says_nothing_of_jobs),
         cmocka_unit_test(a_hung_job_holds_no_probe_up_and_ends_with_its_connection),
         cmocka_unit_test(two_nodes_pass_together_only_if_their_settings_fit),
+        cmocka_unit_test(a_node_that_is_slow_to_open_its_cards_does_not_look_hung_to_its_peer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

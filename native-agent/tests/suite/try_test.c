@@ -106,6 +106,18 @@ static void every_rail_carries_traffic_and_a_bad_one_is_named(void **state)
                     "step rails (tag) on rc_mlx5/mlx5_0:1");
 }
 
+static void a_rank_that_is_slow_to_exit_hides_no_failure_of_the_other(void **state)
+{
+    (void)state;
+#define SLOW_EXIT NODE "SLOW_DRIVER=exit LD_PRELOAD=" SLOW_DRIVER
+    expect_job_passed(agent_run(SLOW_EXIT, TRY_NEW));
+    /* The second rank hangs on mlx5_0, and meanwhile the first finishes. */
+    expect_contains(
+        expect_finding(agent_run(SLOW_EXIT " --devices 6 --fault lost-doorbell@mlx5_0", TRY_NEW),
+                       "failed", "ucx_traffic_failed"),
+        "mlx5_0:1");
+}
+
 static void a_crash_fails_and_a_job_that_is_killed_or_gets_no_cpu_is_inconclusive(void **state)
 {
     (void)state;
@@ -167,15 +179,20 @@ static void staying_off_the_cards_passes_only_where_the_settings_ask_for_it(void
 {
     (void)state;
     static const char *const ASKED[] = {NODE "UCX_TLS=tcp,self", NODE "UCX_TLS=sm,self",
-                                        NODE "UCX_TLS=^ib", NODE "UCX_NET_DEVICES=lo"};
+                                        NODE "UCX_TLS=^ib", NODE "UCX_TLS=^rc,ud,dc,gga",
+                                        NODE "UCX_NET_DEVICES=lo"};
     for (size_t i = 0; i < COUNT_OF(ASKED); i++) {
         expect_json(json_at(expect_job_passed(agent_run(ASKED[i], TRY_NEW)), "findings.0"),
                     "{'code':'ucx_no_rdma','severity':'warning'}");
     }
+    /* Under UCX 1.13 this denies UD too. */
+    expect_job_passed(agent_run(NODE "UCX_TLS=^rc,dc", TRY));
     static const char *const UNASKED[][2] = {
         {NODE "UCX_NET_DEVICES=mlx5_9:1", "'mlx5_9:1' is not available"},
         {NODE "UCX_IB_GID_INDEX=99", "index=99"},
         {NODE "--fault port-down", "No port of this node's cards is active"},
+        {NODE "UCX_TLS=^dc --fault port-down", "No port of this node's cards is active"},
+        {NODE "UCX_TLS=^ud,ud:aux UCX_IB_GID_INDEX=99", "index=99"},
         {NODE "MLX5_TOTAL_UUARS=1024", "MLX5_TOTAL_UUARS is 1024"},
         {NODE "MLX5_NUM_LOW_LAT_UUARS=16", "MLX5_NUM_LOW_LAT_UUARS is 16"},
     };
@@ -320,6 +337,7 @@ int main(void)
         cmocka_unit_test(a_failure_names_its_step_and_lane_and_a_fix),
         cmocka_unit_test(one_wrong_bit_is_found_in_a_small_message_and_in_one_of_megabytes),
         cmocka_unit_test(every_rail_carries_traffic_and_a_bad_one_is_named),
+        cmocka_unit_test(a_rank_that_is_slow_to_exit_hides_no_failure_of_the_other),
         cmocka_unit_test(a_crash_fails_and_a_job_that_is_killed_or_gets_no_cpu_is_inconclusive),
         cmocka_unit_test(no_rank_outlives_the_program),
         cmocka_unit_test(a_log_that_a_job_could_not_open_fails_and_one_that_it_could_is_left_alone),

@@ -119,13 +119,19 @@ static void listen_to_ranks(struct job *job)
     }
 }
 
+/* A rank that has finished is ahead of any that has not, whichever step it finished at. */
+static unsigned steps_taken(const struct rank_process *rank)
+{
+    return rank->report->finished ? STEP_COUNT : rank->report->step;
+}
+
 /* The running rank that is furthest behind, or NULL if none is running. */
 static struct rank_process *hindmost(struct job *job)
 {
     struct rank_process *found = NULL;
     for (unsigned i = 0; i < job->rank_count; i++) {
         struct rank_process *rank = &job->ranks[i];
-        if (rank->pid != 0 && (found == NULL || rank->report->step < found->report->step)) {
+        if (rank->pid != 0 && (found == NULL || steps_taken(rank) < steps_taken(found))) {
             found = rank;
         }
     }

@@ -12,17 +12,28 @@
 #define VERBS_MODULE "libuct_ib.so.0"
 #define MLX5_MODULE "libuct_ib_mlx5.so.0" /* part of the other before UCX 1.18 */
 
+/*
+ * Whether UCX_TLS explains why UCX has no RDMA transport. A list that denies only one family, such
+ * as ^dc, does not. It must deny RC and also UD or DC: in UCX 1.13, denying RC takes UD with it.
+ */
 static bool transports_exclude_rdma(const char *setting)
 {
     char copy[256];
     bool denies = setting[0] == '^';
     bool names_rdma = false;
+    bool names_rc = false;
+    bool names_ud_or_dc = false;
     text_format(copy, sizeof copy, "%s", setting + denies);
     char *rest = copy;
     for (const char *name = NULL; (name = strsep(&rest, ",")) != NULL;) {
-        names_rdma |= transport_is_rdma(name + (name[0] == '\\')) || strcmp(name, "all") == 0;
+        name += name[0] == '\\';
+        bool names_all = strcmp(name, "all") == 0 || strcmp(name, "ib") == 0;
+        names_rdma |= names_all || transport_is_rdma(name);
+        names_rc |= names_all || strncmp(name, "rc", strlen("rc")) == 0;
+        names_ud_or_dc |= names_all || strncmp(name, "ud", strlen("ud")) == 0 ||
+                          strncmp(name, "dc", strlen("dc")) == 0;
     }
-    return denies == names_rdma;
+    return denies ? names_rc && names_ud_or_dc : !names_rdma;
 }
 
 /*

@@ -5,7 +5,8 @@
  *   3. Each rail that has carried nothing yet gets a worker of its own.
  *
  * On one node the workers of 2 and 3 connect to themselves, through the card, and the two ranks
- * share them out. A rank has one worker at a time there, so it locks as much memory as a job. */
+ * share them out. A rank has one worker at a time there, so it locks as much memory as a job.
+ * Between nodes the worker of 1 stays open, since it carries the addresses of 2. */
 #include "rank/rank.h"
 
 #include "rank/dirty_heap.h"
@@ -179,10 +180,11 @@ static bool repeat_on(struct link *link, struct link_shape shape, struct link *t
     begin_operation(STEP_WORKER);
     link_create_worker(link);
     link_address(link, ACROSS_NODES, &ours);
-    begin_operation(STEP_ENDPOINT);
+    /* The other node may still be opening its cards, so this wait counts as part of the set-up. */
     if (through != NULL) {
         link_trade(through, &ours, &theirs);
     }
+    begin_operation(STEP_ENDPOINT);
     link_connect(link, through != NULL ? &theirs : &ours);
     begin_operation(STEP_CONNECT);
     link_greet(link);
