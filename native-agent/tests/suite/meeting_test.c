@@ -36,6 +36,20 @@ static void the_node_in_another_partition_and_the_unreachable_one_are_named(void
     expect_rank("faults", 3, "{'outcome':'failed','step':'connect'}");
 }
 
+static void a_node_that_can_lock_enough_for_a_job_but_not_for_the_trial_is_not_blamed(void **state)
+{
+    (void)state;
+    /* 320 MiB holds one worker, and not two. */
+    const struct ending *ending = agent_run(
+        AROUND, MEET TRY " %s 3 1=--fault=low-memlock=335544320 -- --timeout 300 --ucx " NEW_UCX,
+        scratch_path("memlock"));
+    expect_json(ending->result,
+                "{'ranks':[{'outcome':'passed'},{'outcome':'inconclusive'},{'outcome':'passed'}]}");
+    expect_contains(text_at(ending->result, "ranks.1.reason"), "locks more than a job does");
+    assert_int_equal(ending->status, 1);
+    expect_rank("memlock", 1, "{'outcome':'inconclusive'}");
+}
+
 static void the_files_of_a_meeting_that_was_killed_do_no_harm(void **state)
 {
     (void)state;
@@ -107,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_node_in_another_partition_and_the_unreachable_one_are_named),
+        cmocka_unit_test(a_node_that_can_lock_enough_for_a_job_but_not_for_the_trial_is_not_blamed),
         cmocka_unit_test(the_files_of_a_meeting_that_was_killed_do_no_harm),
         cmocka_unit_test(a_rank_that_never_arrives_is_named),
         cmocka_unit_test(the_rank_comes_from_the_innermost_launcher),

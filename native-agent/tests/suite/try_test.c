@@ -218,7 +218,7 @@ static void a_limit_that_stops_the_job_is_named(void **state)
     (void)state;
     expect_contains(expect_finding(agent_run(NODE "--fault low-memlock=8388608", TRY_NEW), "failed",
                                    "memlock_limit"),
-                    "192 MiB");
+                    "256 MiB");
     expect_finding(agent_run(NODE "--fault uar-exhausted", TRY_NEW), "inconclusive",
                    "uar_exhausted");
     expect_contains(
@@ -233,6 +233,14 @@ static void a_limit_that_stops_the_job_is_named(void **state)
         run_in_namespaces("mount -t tmpfs -o size=4m none /dev/shm", TRY_NEW);
     expect_json(expect_job_passed(ending),
                 "{'findings':[{'code':'shared_memory_limit','severity':'warning'}]}");
+}
+
+static void it_passes_within_the_256_mib_a_card_that_the_doctor_asks_for(void **state)
+{
+    (void)state;
+    expect_job_passed(agent_run(NODE "--fault low-memlock=268435456", TRY));
+    expect_job_passed(agent_run(NODE "--fault low-memlock=268435456", TRY_NEW));
+    expect_job_passed(agent_run(NODE "--devices 4 --fault low-memlock=1073741824", TRY_NEW));
 }
 
 static void a_broken_install_is_named_with_the_loaders_own_words(void **state)
@@ -343,6 +351,7 @@ int main(void)
         cmocka_unit_test(a_log_that_a_job_could_not_open_fails_and_one_that_it_could_is_left_alone),
         cmocka_unit_test(staying_off_the_cards_passes_only_where_the_settings_ask_for_it),
         cmocka_unit_test(a_limit_that_stops_the_job_is_named),
+        cmocka_unit_test(it_passes_within_the_256_mib_a_card_that_the_doctor_asks_for),
         cmocka_unit_test(a_broken_install_is_named_with_the_loaders_own_words),
         cmocka_unit_test(
             it_says_which_revision_the_job_reads_and_when_that_is_not_the_published_one),

@@ -19,8 +19,8 @@ static const enum grade GRADES[] = {
 
 static enum grade grade_from_digit(char digit)
 {
-    return digit == '0' + PASSED || digit == '0' + FAILED ? (enum grade)(digit - '0')
-                                                          : INCONCLUSIVE;
+    return digit >= '0' + PASSED && digit <= '0' + SKIPPED ? (enum grade)(digit - '0')
+                                                           : INCONCLUSIVE;
 }
 
 static void read_arrival(struct chair *chair, unsigned rank, const char *text)

@@ -224,6 +224,16 @@ static void describe_trouble(const struct meeting *meeting, char out[MESSAGE_BYT
     }
 }
 
+/*
+ * A rank that is killed or runs short of a resource leaves its peer to hang. It reports that run as
+ * skipped, so that rank 0 does not count the peer's hang as a failure of the pair.
+ */
+static enum grade grade_to_report(const struct peer *peer)
+{
+    bool was_waiting = peer->job.ending == ABANDONED || peer->job.ending == TIMED_OUT;
+    return peer->grade == INCONCLUSIVE && !was_waiting ? SKIPPED : peer->grade;
+}
+
 static void run_with_peers(struct meeting *meeting)
 {
     char grades[MAX_PEERS + 1] = "";
@@ -232,7 +242,7 @@ static void run_with_peers(struct meeting *meeting)
     meeting->peer_trial.patience_ms = PEER_PATIENCE_MS;
     for (unsigned i = 0; i < meeting->peer_count; i++) {
         run_with(meeting, &meeting->peers[i]);
-        grades[i] = (char)('0' + meeting->peers[i].grade);
+        grades[i] = (char)('0' + grade_to_report(&meeting->peers[i]));
     }
     describe_trouble(meeting, trouble);
     note_write(meeting->directory, note_name("%u.report", meeting->seat.rank), "%s:%s", grades,

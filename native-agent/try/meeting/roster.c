@@ -87,6 +87,9 @@ void roster_pair(struct member *members, unsigned count)
 enum grade roster_grade(const struct member *members, unsigned rank, const struct pairing *pairing)
 {
     enum grade theirs = pairing_with(&members[pairing->peer], rank)->grade;
+    if (pairing->grade == SKIPPED || theirs == SKIPPED) {
+        return INCONCLUSIVE;
+    }
     if (pairing->grade == FAILED || theirs == FAILED) {
         return FAILED;
     }

@@ -42,7 +42,10 @@ struct member {
  * as inconclusive. */
 void roster_pair(struct member *members, unsigned count);
 
-/* A pair has failed if either side says so, and passed if both do. */
+/*
+ * A pair has passed if both sides say so. It has failed if either says so, unless the other says
+ * SKIPPED, which means that it dropped out for a reason that is no fault of its node.
+ */
 enum grade roster_grade(const struct member *members, unsigned rank, const struct pairing *pairing);
 
 /* Sets each member's standing from the grades of its pairings. */

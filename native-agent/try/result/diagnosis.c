@@ -8,7 +8,7 @@
 #define MIB (1LL << 20)
 
 /* Measured with UCX 1.22 and one card. LockedMemory.java has the first figure too. */
-#define ENOUGH_LOCKED_BYTES (192 * MIB)
+#define ENOUGH_LOCKED_BYTES (256 * MIB)
 #define SHM_BYTES_PER_RANK (9 * MIB / 2)
 #define SEGMENTS_PER_RANK 2LL
 
@@ -188,6 +188,24 @@ static bool explain_install(struct diagnosis *diagnosis, const struct evidence *
     return diagnosis->grade != PASSED;
 }
 
+/*
+ * From the step `scale` on, a rank with a peer on another node has two workers open, where a job
+ * has one. Running short only then does not show that a job would.
+ */
+static void explain_memlock(struct diagnosis *diagnosis, const struct evidence *evidence,
+                            enum grade grade)
+{
+    bool two_workers = evidence->job->remote != NULL && evidence->report->step >= STEP_SCALE;
+    diagnosis_add(
+        diagnosis, two_workers ? INCONCLUSIVE : grade, "memlock_limit",
+        "Lift the limit: LimitMEMLOCK=infinity in the unit that starts it (slurmd's, "
+        "for a Slurm job), --ulimit memlock=-1 for Docker, IPC_LOCK for a pod, or "
+        "memlock in limits.conf.",
+        "This process may lock only %lld KiB, and a job on one card needs %lld MiB or more. %s%s",
+        evidence->machine.memlock_bytes / 1024, ENOUGH_LOCKED_BYTES / MIB,
+        two_workers ? "Between nodes the trial locks more than a job does. " : "", evidence->story);
+}
+
 /* The agent's limits are not those of the jobs that it speaks for, so they prove nothing. */
 static bool explain_limits(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
@@ -202,13 +220,7 @@ static bool explain_limits(struct diagnosis *diagnosis, const struct evidence *e
      */
     long long ranks = job->rank_count + 1;
     if (evidence->words.locked_memory[0] != '\0' && machine->memlock_bytes >= 0) {
-        diagnosis_add(
-            diagnosis, grade, "memlock_limit",
-            "Lift the limit: LimitMEMLOCK=infinity in the unit that starts it (slurmd's, "
-            "for a Slurm job), --ulimit memlock=-1 for Docker, IPC_LOCK for a pod, or "
-            "memlock in limits.conf.",
-            "This process may lock only %lld KiB, and a job on one card needs %lld MiB or more. %s",
-            machine->memlock_bytes / 1024, ENOUGH_LOCKED_BYTES / MIB, evidence->story);
+        explain_memlock(diagnosis, evidence, grade);
     } else if (evidence->words.doorbell_pages[0] != '\0') {
         /* This is no fault of the node: other jobs hold the pages, and will give them back. */
         diagnosis_add(diagnosis, INCONCLUSIVE, "uar_exhausted",

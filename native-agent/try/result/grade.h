@@ -4,7 +4,7 @@ enum grade {
     PASSED,
     FAILED,
     INCONCLUSIVE,
-    SKIPPED, /* there is no UCX to run; outside the agent it is printed as inconclusive */
+    SKIPPED, /* it could not run, as with no UCX; `belfry try` prints this as inconclusive */
 };
 
 extern const char *const GRADE_NAMES[];

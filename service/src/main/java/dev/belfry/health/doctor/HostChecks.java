@@ -31,7 +31,8 @@ final class HostChecks {
     static List<Finding> of(Resolver settings, OptionalLong midr) {
         Node node = settings.node();
         List<Finding> findings = new ArrayList<>();
-        Memlock.check("The agent", node.memlockBytes()).ifPresent(findings::add);
+        Memlock.check("The agent", node.memlockBytes(), node.activeRails().size())
+                .ifPresent(findings::add);
         if (node.shutUpBf()) {
             findings.add(Finding.warning(
                     Code.SHUT_UP_BF,

@@ -45,15 +45,20 @@ public final class Memlock {
                         || Files.readSymbolicLink(users).equals(HOST_USER_NAMESPACE));
     }
 
-    /** A warning if the limit is too low for a UCX job. A negative limit means unlimited. */
+    /** For a process whose cards are not known, which needs at least enough for one. */
     public static Optional<Finding> check(String who, long limitBytes) {
-        return limitBytes < 0 || limitBytes >= LockedMemory.ENOUGH_BYTES
+        return check(who, limitBytes, 1);
+    }
+
+    /** A warning if the limit is too low for a UCX job on that many rails. A negative limit means unlimited. */
+    public static Optional<Finding> check(String who, long limitBytes, int rails) {
+        return limitBytes < 0 || limitBytes >= LockedMemory.ENOUGH_BYTES * Math.max(rails, 1)
                 ? Optional.empty()
                 : Optional.of(
                         Finding.warning(
                                 Code.MEMLOCK_LIMIT,
-                                who + " may lock only " + limitBytes / 1024 + " KiB, and a UCX job needs "
-                                        + (LockedMemory.ENOUGH_BYTES >> 20) + " MiB or more.",
+                                who + " may lock only " + limitBytes / 1024 + " KiB, and a UCX job needs about "
+                                        + (LockedMemory.ENOUGH_BYTES >> 20) + " MiB for each card that it uses.",
                                 "Raise it: LimitMEMLOCK=infinity in its unit (slurmd's, for jobs), or memlock in limits.conf."));
     }
 }

@@ -105,10 +105,10 @@ class FieldFileCasesTest {
             c.yml     § ulimits:~  memlock: 67108864                                        § 2 memlock_limit
             c.yml     § ulimits:~  memlock:~    hard: -1~    soft: 65536                    § 4 memlock_limit
             c.yml     § ulimits: {memlock: {soft: 65536, hard: 65536}}                      § 1 memlock_limit
-            a.service § LimitMEMLOCK=191M                                                   § 1 memlock_limit
-            a.service § LimitMEMLOCK=192M~LimitMEMLOCK=infinity~LimitMEMLOCK=1G:2G          § ``
+            a.service § LimitMEMLOCK=255M                                                   § 1 memlock_limit
+            a.service § LimitMEMLOCK=256M~LimitMEMLOCK=infinity~LimitMEMLOCK=1G:2G          § ``
             a.service § LimitMEMLOCK=8M~AmbientCapabilities=CAP_IPC_LOCK                    § ``
-            a.sh      § ulimit -l 196608~ulimit -l unlimited || ulimit -l 64                § ``
+            a.sh      § ulimit -l 262144~ulimit -l unlimited || ulimit -l 64                § ``
             a.sh      § ulimit -l 2>/dev/null~# ulimit -l 64~echo "not ulimit -l 64"        § ``
             a.sh      § ulimit -l 64~export UCX_TLS=tcp                                     § ``
             c.yml     § ulimits:~  memlock:~    soft: -1~    hard: -1~  stack: 8192         § ``

@@ -28,4 +28,11 @@ class MemlockTest {
 
         assertThat(Memlock.of(proc).orElse(null)).isEqualTo(expected);
     }
+
+    /** Each row is how the trial job ended under UCX 1.22 on the software NIC. */
+    @ParameterizedTest
+    @CsvSource({"1, 248, false", "1, 256, true", "2, 384, false", "2, 512, true", "4, 768, false", "4, 1024, true"})
+    void aLimitDrawsAWarningIfTheTrialJobFailsUnderIt(int rails, long limitMib, boolean passed) {
+        assertThat(Memlock.check("The agent", limitMib << 20, rails).isEmpty()).isEqualTo(passed);
+    }
 }
