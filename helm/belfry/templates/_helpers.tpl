@@ -108,7 +108,10 @@ securityContext:
   {{- end }}
 {{- end }}
 
-{{/* They ask only whether the process serves: no restart mends a NIC, an agent or the API server. */}}
+{{/*
+Liveness asks only whether the process serves: no restart mends a NIC, an agent or the API server.
+A node's readiness also fails while it cannot withdraw a pass, so that probe's period bounds how long the pass stays.
+*/}}
 {{- define "belfry.probes" -}}
 startupProbe:
   httpGet: {path: /actuator/health/liveness, port: metrics}
@@ -122,7 +125,7 @@ livenessProbe:
   failureThreshold: 5
 readinessProbe:
   httpGet: {path: /actuator/health/readiness, port: metrics}
-  periodSeconds: 30
+  periodSeconds: 10
   timeoutSeconds: 10
 {{- end }}
 

@@ -10,13 +10,19 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Relays TCP between two loopback ports, and can stop as a network does that drops packets: with no reset, and no end. */
 public final class SilentProxy implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
 
     /** A connection is relayed only in the period in which it was made, and never in an odd one. */
     private final AtomicInteger period = new AtomicInteger();
 
     public SilentProxy(int target) throws IOException {
+        this(0, target);
+    }
+
+    /** Listens on {@code port}, as when it takes the place of a proxy that was closed. */
+    public SilentProxy(int port, int target) throws IOException {
+        listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();

@@ -40,6 +40,12 @@ final class NodeReconciler implements SmartLifecycle {
     private long inTouchNs = System.nanoTime();
     private String trouble = "";
 
+    /** The version of the object on which a write of a pass failed. That write may have arrived all the same. */
+    private @Nullable String passSentOn;
+
+    /** This is true at first, because an earlier process may have left a pass. */
+    private volatile boolean passOutOfReach = true;
+
     NodeReconciler(
             FleetProperties properties,
             PolicyHold hold,
@@ -75,7 +81,12 @@ final class NodeReconciler implements SmartLifecycle {
         }
         Duration untilNextStep = policyApplier.advance().orElse(RECONCILE_EVERY);
         trouble = cache.watching() ? "" : "its watch is down";
-        Optional.ofNullable(cache.get(name)).ifPresent(object -> report(statuses, object));
+        NodeTransport object = cache.get(name);
+        if (object != null) {
+            report(statuses, object);
+        } else if (cache.listed()) {
+            passOutOfReach = false;
+        }
         noteContact();
         return Collections.min(List.of(untilNextStep, trouble.isEmpty() ? RECONCILE_EVERY : Duration.ofSeconds(5)));
     }
@@ -95,13 +106,23 @@ final class NodeReconciler implements SmartLifecycle {
                     object.message(),
                     object.since(reporter.clock().instant()));
         }
-        if (!statuses.holds(object, report)) {
-            try {
+        String version = object.getMetadata().getResourceVersion();
+        try {
+            if (!statuses.holds(object, report) || version.equals(passSentOn)) {
                 statuses.write(object, report);
-            } catch (KubernetesClientException e) {
-                trouble = Cluster.cause(e);
             }
+            passSentOn = null;
+            passOutOfReach = false;
+        } catch (KubernetesClientException e) {
+            trouble = Cluster.cause(e);
+            passSentOn = report.verdictPassed() ? version : passSentOn;
+            passOutOfReach = object.report().verdictPassed() || version.equals(passSentOn);
         }
+    }
+
+    /** Whether the API server may hold a pass that is no longer true, and that this node has failed to withdraw. */
+    boolean cannotWithdrawPass() {
+        return passOutOfReach && reporter.verdicts().now().outcome() != Verdict.Outcome.PASSED;
     }
 
     private void noteContact() {
