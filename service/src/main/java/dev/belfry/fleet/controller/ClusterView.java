@@ -85,7 +85,9 @@ final class ClusterView implements AutoCloseable {
      * missed and the node wrongly timed out.
      */
     Optional<ClusterState> observe() {
-        return essential.stream().allMatch(ResourceCache::watching) ? workload().map(this::observe) : Optional.empty();
+        return essential.stream().allMatch(ResourceCache::watching)
+                ? Optional.of(observe(workload()))
+                : Optional.empty();
     }
 
     /** Whether the watch of some namespace's ConfigMaps is down, so that observations leave them out. */
@@ -93,19 +95,18 @@ final class ClusterView implements AutoCloseable {
         return !published.values().stream().allMatch(ResourceCache::watching);
     }
 
-    private Optional<Workload> workload() {
+    private Workload workload() {
         if (daemonSets == null || pods == null) {
-            return Optional.of(new Workload(properties.scope(), null));
+            return new Workload(properties.scope(), null);
         }
         DaemonSet daemonSet = daemonSets.get(properties.daemonSet());
         if (daemonSet != null) {
             template = daemonSet.getSpec().getTemplate().getSpec();
         } else if (template == null) {
-            // An empty scope would release every node from its policy.
             failures.warn("there is no DaemonSet " + properties.namespace() + "/" + properties.daemonSet());
-            return Optional.empty();
+            return new Workload(properties.scope(), new PodSpec(), true);
         }
-        return Optional.of(new Workload(properties.scope(), template));
+        return new Workload(properties.scope(), template);
     }
 
     private ClusterState observe(Workload workload) {

@@ -50,7 +50,7 @@ final class Planner {
     Plan plan(ClusterState cluster) {
         objects.putAll(cluster.changed());
         Set<String> changed = new TreeSet<>(cluster.changed().keySet());
-        if (takeUpPolicies(cluster)) {
+        if (!cluster.workload().missing() && takeUpPolicies(cluster)) {
             changed.addAll(objects.keySet());
         }
         if (cluster.nowNs() - timersCheckedNs >= CHECK_TIMERS_EVERY_NS) {
@@ -59,6 +59,10 @@ final class Planner {
             changed.addAll(timers.expiring());
         }
         changed.forEach(name -> update(name, cluster));
+        if (cluster.workload().missing()) {
+            // A guess at the fleet could release nodes or take in strangers, so the plan only withdraws passes.
+            return new Plan(List.of(), List.of(upkeep(List.of(), cluster)), timers.running() || !untended.isEmpty());
+        }
 
         List<Plan.Step> steps = cluster.policies().stream()
                 .map(policy -> requireNonNull(rollouts.get(policy.name())).step(policy, cluster.now()))

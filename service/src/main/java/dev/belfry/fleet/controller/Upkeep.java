@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,21 +37,33 @@ record Upkeep(
 
     List<Write> writes() {
         NodeTransport object = member.object();
-        if (object == null) {
+        if (cluster.workload().missing()) {
+            return withdrawals();
+        } else if (object == null) {
             return member.inScope()
                     ? List.of(new Write.Enrol(requireNonNull(member.node()), annotations()))
                     : List.of();
         }
-        return Stream.concat(relabel().stream(), toTransport(object).stream()).toList();
+        return Stream.concat(relabel(key -> true).stream(), toTransport(object).stream())
+                .toList();
     }
 
-    private Optional<Write> relabel() {
+    /** The writes that take away a pass which no longer holds, and no others. */
+    private List<Write> withdrawals() {
+        Optional<Write> label = relabel(key -> "passed".equals(member.labels().get(key)));
+        Optional<Write> status = Optional.ofNullable(member.object())
+                .flatMap(object -> expiry(object).map(report -> new Write.SetStatus(object, report)));
+        return Stream.concat(label.stream(), status.stream()).toList();
+    }
+
+    private Optional<Write> relabel(Predicate<String> keys) {
         ClusterNode node = member.node();
         if (node == null) {
             return Optional.empty();
         }
         Map<String, String> changes =
                 NodeLabels.changes(member, !properties.publishTo().isEmpty());
+        changes.keySet().removeIf(keys.negate());
         return changes.isEmpty() ? Optional.empty() : Optional.of(new Write.Label(node, changes));
     }
 

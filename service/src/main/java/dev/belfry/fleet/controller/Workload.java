@@ -15,8 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selector labels that a node must have, whatever the DaemonSet says
  * @param template the DaemonSet's pod template; null where the controller is told of none, and so knows nothing of pods
+ * @param missing whether the controller has never found the DaemonSet, and so cannot tell which nodes are in the fleet
  */
-record Workload(Map<String, String> selector, @Nullable PodSpec template) {
+record Workload(Map<String, String> selector, @Nullable PodSpec template, boolean missing) {
+    Workload(Map<String, String> selector, @Nullable PodSpec template) {
+        this(selector, template, false);
+    }
+
     boolean covers(ClusterNode host) {
         return host.matches(selector, List.of())
                 && (template == null
