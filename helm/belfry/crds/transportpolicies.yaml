@@ -291,6 +291,10 @@ spec:
               retry:
                 format: int32
                 type: integer
+              revertSuspended:
+                description: Whether the policy became Invalid during or after a revert, which stands once the mistake is
+                  undone.
+                type: boolean
               settingsDigest:
                 type: string
               wave:

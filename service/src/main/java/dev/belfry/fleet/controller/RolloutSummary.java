@@ -44,14 +44,18 @@ record RolloutSummary(
                         deferral.isEmpty() ? "NoneDeferred" : "NodeDeferred",
                         deferral),
                 witnessed(since));
+        // An Invalid policy keeps the record of its revert, so that undoing the mistake does not begin the rollout
+        // again.
+        PolicyStatus suspended = phase == Phase.INVALID && stored != null && stored.revertBegun() ? stored : null;
         return new PolicyStatus(
                 policy.generation(),
                 phase,
                 message,
                 digest,
-                policy.getSpec().retry(),
+                suspended == null ? policy.getSpec().retry() : suspended.retry(),
                 wave,
                 completed,
+                suspended != null,
                 lastCompleted(completed),
                 nodes,
                 failures,

@@ -8,7 +8,6 @@ import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.fleet.resources.NodeVerdict;
 import dev.belfry.fleet.resources.PolicyStatus;
-import dev.belfry.fleet.resources.PolicyStatus.Phase;
 import dev.belfry.fleet.resources.Setback;
 import dev.belfry.fleet.resources.TransportPolicy;
 import java.util.List;
@@ -48,8 +47,9 @@ final class RolloutTerms {
         PolicyStatus.Completed last = status.lastCompleted();
         return new History(
                 same
-                        && status.retry() == spec().retry()
-                        && (status.phase() == Phase.REVERTING || status.phase() == Phase.REVERTED),
+                        && status.revertBegun()
+                        && (status.retry() == spec().retry()
+                                || !policy.mistakes().isEmpty()),
                 !(same && status.completed())
                         && (last == null || !last.settings().equals(policy.settings())),
                 last == null ? 0 : last.generation());

@@ -19,6 +19,11 @@ public record PolicyStatus(
         @JsonPropertyDescription("Whether this rollout has ever finished, after which it is never reverted.")
         boolean completed,
 
+        @JsonPropertyDescription(
+                "Whether the policy became Invalid during or after a revert, which stands once the mistake is undone.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean revertSuspended,
+
         @JsonPropertyDescription("The last settings whose rollout finished, which may be earlier ones.")
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable
@@ -36,6 +41,11 @@ public record PolicyStatus(
 
     /** The condition that is false if some node proved the settings against no witness. */
     public static final String WITNESSED = "Witnessed";
+
+    /** Whether a revert of these settings has begun, at this {@code retry}. */
+    public boolean revertBegun() {
+        return phase == Phase.REVERTING || phase == Phase.REVERTED || revertSuspended;
+    }
 
     public enum Phase implements CamelCaseEnum {
         INVALID,

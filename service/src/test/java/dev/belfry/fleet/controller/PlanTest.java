@@ -176,6 +176,31 @@ class PlanTest {
         assertThat(fleet.assigned).hasSize(5);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aRevertGoesOnOnceAMistakenEditIsUndone(int retryInTheMistake) {
+        fleet.edit("'revertOnFailure': true");
+        fleet.answer(SOAKING, "n0");
+        fleet.elapse(330);
+        fleet.answer(REVERTED, "n0");
+        assertThat(fleet.phase()).isEqualTo(Phase.REVERTED);
+        List<PolicyStatus.Failure> failures = fleet.status("p").failures();
+
+        fleet.edit("'settings': {'mmioMod': 'db'}, 'retry': " + retryInTheMistake);
+        assertThat(fleet.phase()).isEqualTo(Phase.INVALID);
+        fleet.changeLeader();
+        fleet.settle();
+        fleet.edit("'settings': {'mmioMode': 'db'}, 'retry': 0");
+
+        assertThat(fleet.phase()).isEqualTo(Phase.REVERTED);
+        assertThat(fleet.status("p").failures()).isEqualTo(failures);
+        assertThat(fleet.underway()).isEmpty();
+
+        fleet.edit("'settings': {'mmioMod': 'db'}, 'retry': 1");
+        fleet.edit("'settings': {'mmioMode': 'db'}");
+        assertThat(fleet.phase()).as("a new retry that is kept").isEqualTo(Phase.PROGRESSING);
+    }
+
     @Test
     void neitherOfTwoPoliciesChangesTheNodeThatTheyShare() {
         fleet.label("n0", Map.of("rack", "1"));
