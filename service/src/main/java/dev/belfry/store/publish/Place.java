@@ -86,6 +86,15 @@ public record Place(Path conf) {
         refuseForeignEnv();
     }
 
+    /** Refuses now what {@link #withdraw} would certainly refuse later, which includes a file that it cannot read. */
+    void checkWithdrawable() {
+        read(conf);
+        envMatchesBlock();
+        if (hasBlock()) {
+            checkWritable();
+        }
+    }
+
     void refuseForeignEnv() {
         if (hasForeignEnv()) {
             throw Refusal.of(Finding.error(

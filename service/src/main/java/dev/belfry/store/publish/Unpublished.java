@@ -46,7 +46,7 @@ public record Unpublished(String file, boolean changed, List<Cleared> places) {
             }
         }
         // No place changes unless all can, so that they never hold different settings.
-        places.stream().filter(Place::hasBlock).forEach(Place::checkWritable);
+        places.forEach(Place::checkWithdrawable);
         List<Cleared> cleared = places.stream().map(Unpublished::clear).toList();
         return new Unpublished(cleared.get(0).file(), cleared.stream().anyMatch(Cleared::changed), cleared);
     }

@@ -1,6 +1,7 @@
 package dev.belfry.store.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.belfry.common.findings.Finding;
@@ -78,6 +79,7 @@ class PlacesTest {
                 .allSatisfy(conf -> assertThat(conf).content().contains("Revision 1.", "MODE=db"));
         service.stop();
 
+        assertThatUnpublishClearsNoPlaceIfALaterOneCannotBeRead();
         assertThat(Unpublished.from(List.of(service.stateDir()), null, state -> false)
                         .places())
                 .extracting(Unpublished.Cleared::changed)
@@ -160,6 +162,17 @@ class PlacesTest {
         Files.delete(own);
         apply("mmioMode: db");
         assertThat(obstacles()).isEmpty();
+    }
+
+    private void assertThatUnpublishClearsNoPlaceIfALaterOneCannotBeRead() throws IOException {
+        for (Path file : List.of(ucx.conf(), ucx.conf().resolveSibling("ucx.env"))) {
+            byte[] published = Files.readAllBytes(file);
+            Files.write(file, new byte[2 << 20]);
+            assertThatThrownBy(() -> Unpublished.from(List.of(service.stateDir()), null, state -> false))
+                    .hasMessageContaining(file + " is not a regular file of at most 1 MiB");
+            assertThat(shared).content().contains("MODE=db");
+            Files.write(file, published);
+        }
     }
 
     private void start(Path file, String... more) {
