@@ -13,6 +13,8 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +64,7 @@ final class Reconciler implements AutoCloseable {
         Plan plan = planner.plan(observation);
 
         metrics.show(plan.steps());
+        boolean failedBefore = errors > 0;
         written = 0;
         errors = 0;
         boolean countsDue = System.nanoTime() - countedNs > COUNTS_EVERY.toNanos();
@@ -74,7 +77,7 @@ final class Reconciler implements AutoCloseable {
                 make(step.writes());
             }
         }
-        plan.housekeeping().forEach(this::make);
+        plan.housekeeping().forEach(writes -> make(failedBefore ? shuffled(writes) : writes));
         // Each write changes a cache, and so wakes the next pass.
         return settled && written == 0 && errors == 0 ? AT_REST : TICK;
     }
@@ -95,6 +98,13 @@ final class Reconciler implements AutoCloseable {
             attempt(() -> announce(policy, event));
         }
         return true;
+    }
+
+    /** A list is cut short when its writes fail or are slow, so the same ones must not always come first. */
+    private static List<Write> shuffled(List<Write> writes) {
+        List<Write> copy = new ArrayList<>(writes);
+        Collections.shuffle(copy);
+        return copy;
     }
 
     private void make(List<Write> writes) {
