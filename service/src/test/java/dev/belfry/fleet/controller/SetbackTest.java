@@ -62,6 +62,24 @@ class SetbackTest {
         assertThat(fleet.underway()).containsExactly("n1");
     }
 
+    @Test
+    void theReplacementOfAFailedNodeIsUnknownUntilARetry() {
+        fleet.edit("");
+        fleet.report("n0", FAILED, REAL);
+        fleet.settle();
+        fleet.hosts.remove("n0");
+        fleet.label("n0", Map.of());
+        fleet.settle();
+        fleet.verdict("passed", "n0");
+        assertThat(fleet.hosts.get("n0").labels()).containsEntry("belfry.dev/verdict", "unknown");
+        assertThat(fleet.assigned).containsExactly("n0");
+
+        fleet.edit("'retry': 1");
+        fleet.report("n0", NodeState.UNMANAGED, REAL);
+        fleet.verdict("passed", "n0");
+        assertThat(fleet.hosts.get("n0").labels()).containsEntry("belfry.dev/verdict", "passed");
+    }
+
     @ParameterizedTest
     @CsvSource({"verdict, verdict_failed", "ready, node_lost"})
     void troubleAfterTheSoakStopsTheRolloutThoughTheNodeRecovers(String trouble, String reason) {
