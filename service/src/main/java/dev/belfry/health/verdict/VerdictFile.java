@@ -3,12 +3,16 @@ package dev.belfry.health.verdict;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.belfry.common.files.WholeFile;
 import dev.belfry.common.findings.Finding;
 import dev.belfry.common.text.Digest;
 import dev.belfry.common.text.Json;
 import dev.belfry.common.text.Text;
+import dev.belfry.model.effective.Addressing;
+import dev.belfry.model.effective.Combination;
+import dev.belfry.model.machine.Rail;
 import dev.belfry.model.verdict.Build;
 import dev.belfry.model.verdict.Evidence;
 import dev.belfry.model.verdict.JobEvidence;
@@ -17,10 +21,12 @@ import dev.belfry.model.verdict.ProbeEvidence;
 import dev.belfry.model.verdict.Snapshot;
 import dev.belfry.model.verdict.Verdict;
 import dev.belfry.node.platform.Boot;
+import dev.belfry.runs.probe.Probe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +52,22 @@ import tools.jackson.core.json.JsonWriteFeature;
 record VerdictFile(Path path, Path sysfs) {
     private static final Logger LOG = LoggerFactory.getLogger(VerdictFile.class);
     private static final int MISSING_LINES_MAX = 8;
+
+    /** A {@code fault} line, in which release 0.1.0 stored each fault. */
+    record StoredFault(Probe probe, Instant at) {
+        ProbeEvidence evidence() {
+            Rail rail = new Rail(probe.device(), requireNonNullElse(probe.port(), 1));
+            Combination way = new Combination(
+                    rail,
+                    probe.transport(),
+                    probe.path(),
+                    probe.mmioMode(),
+                    probe.bfCopyMode(),
+                    false,
+                    Addressing.DEFAULT);
+            return probe.asEvidence(way, "", at, 0);
+        }
+    }
 
     void write(Verdict verdict, OptionalLong staleAtUptimeMs, Snapshot about) throws IOException {
         StringBuilder text = new StringBuilder();
@@ -160,7 +182,10 @@ record VerdictFile(Path path, Path sysfs) {
                 return Evidence.NONE;
             }
             return Evidence.NONE.with(
-                    values(lines, "evidence=", ProbeEvidence.class).toList(),
+                    Stream.concat(
+                                    values(lines, "fault=", StoredFault.class).map(StoredFault::evidence),
+                                    values(lines, "evidence=", ProbeEvidence.class))
+                            .toList(),
                     values(lines, "job=", JobEvidence.class).toList());
         } catch (IOException | JacksonException e) {
             return Evidence.NONE;
