@@ -100,6 +100,10 @@ static void every_rail_carries_traffic_and_a_bad_one_is_named(void **state)
     for (char device[] = "mlx5_0"; device[5] < '4'; device[5]++) {
         assert_true(wqes_on(ending, "rc", device) > 512);
     }
+    /* With no UD, each rail's RC is connected through tcp. */
+    ending = agent_run(NODE "UCX_TLS=rc_mlx5,tcp --devices 4", TRY_NEW);
+    expect_job_passed(ending);
+    assert_true(wqes_on(ending, "rc", "mlx5_0") > 512);
     /* Left to itself, UCX uses the last two or three. */
     ending = agent_run(NODE "--devices 4 --fault corrupt-payload=170-180@mlx5_0", TRY_NEW);
     expect_contains(expect_finding(ending, "failed", "ucx_traffic_failed"),

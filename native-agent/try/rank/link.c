@@ -51,14 +51,29 @@ static void read_setting(struct link *link, const char *line)
     (void)sscanf(line, "UCX_NET_DEVICES=%255s", link->devices);
 }
 
+/*
+ * RC needs another transport to exchange its addresses. Where UCX has neither UD nor DC, as under
+ * UCX_TLS=rc_mlx5,tcp, it uses tcp. A link that is held to one rail must then keep an interface.
+ */
+static bool has_ud_or_dc;
+static char tcp_interface[NAME_BYTES];
+
 /* Such as "#  resource 3  :  md 2  dev 2  flags -- rc_mlx5/mlx5_0:1". */
 static void read_resource(struct link *link, const char *line)
 {
     struct lane resource;
     char flags[3];
     if (sscanf(line, "# resource %*d : md %*d dev %*d flags %2s %23[^/]/%71s", flags,
-               resource.transport, resource.device) != 3 ||
-        flags[0] == 'a') { /* auxiliary: it only connects other transports */
+               resource.transport, resource.device) != 3) {
+        return;
+    }
+    has_ud_or_dc |= strncmp(resource.transport, "ud_", strlen("ud_")) == 0 ||
+                    strncmp(resource.transport, "dc_", strlen("dc_")) == 0;
+    if (strcmp(resource.transport, "tcp") == 0 &&
+        (tcp_interface[0] == '\0' || strcmp(tcp_interface, "lo") == 0)) {
+        text_format(tcp_interface, sizeof tcp_interface, "%s", resource.device);
+    }
+    if (flags[0] == 'a') { /* auxiliary: it only connects other transports */
         return;
     }
     if (transport_is_rdma(resource.transport)) {
@@ -112,8 +127,11 @@ static struct ucp_config *read_config(struct link *link)
     ucp.config_print(config, printout_open(&printout), "", UCS_CONFIG_PRINT_CONFIG);
     printout_read(&printout, link, read_setting);
     if (link->shape.rail != NULL) {
-        link_require(ucp.config_modify(config, "NET_DEVICES", link->shape.rail),
-                     "ucp_config_modify");
+        char devices[2 * NAME_BYTES];
+        bool needs_tcp = !has_ud_or_dc && tcp_interface[0] != '\0';
+        text_format(devices, sizeof devices, "%s%s%s", link->shape.rail, needs_tcp ? "," : "",
+                    needs_tcp ? tcp_interface : "");
+        link_require(ucp.config_modify(config, "NET_DEVICES", devices), "ucp_config_modify");
         /*
          * UCX would warn if it cannot use this rail, and a site can make warnings fatal. A real job
          * does not name the rail, so it would get no such warning.

@@ -231,7 +231,7 @@ static void print_files_read(const struct report *report, long long revision)
         print_row("revision", "%lld%s", revision,
                   revision != report->revision ? ", through the environment" : "");
     } else {
-        print_row("revision", "none: no file that this job reads has Belfry's settings");
+        print_row("revision", "none: no file that this job reads names one of Belfry's");
     }
     if (report->diverted_log[0] != '\0') {
         print_row("log", "not written; a job would write %s", report->diverted_log);
