@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,6 +61,20 @@ class StoredStateTest {
                     .as("an upgrade is no hand edit")
                     .allMatch(entry -> answers.toString()
                             .contains(entry.at("/observation/at").asString()));
+        }
+    }
+
+    @Test
+    void aFaultThatTheFirstReleaseRecordedInThisBootStillFailsTheNode(@TempDir Path state) throws IOException {
+        String recorded = Api.read(Tools.CHECKOUT.resolve("service/src/test/stored-state/0.1.0/failed-verdict"));
+        String boot =
+                Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+        Files.writeString(state.resolve("verdict"), recorded.replaceFirst("boot=.*", "boot=" + boot));
+
+        try (TestService service = new TestService("--state-dir=" + state).start()) {
+            JsonNode verdict = Api.admin(state).get("status").ok().get("verdict");
+            assertThat(verdict.get("outcome").asString()).isEqualTo("failed");
+            assertThat(verdict.get("findings").toString()).contains("doorbell_lost");
         }
     }
 
