@@ -120,6 +120,18 @@ TEST(the_hosts_own_devices_are_hidden_and_untouched)
     expect(0, "uverbs0\n", "\"$SIMULATE\" -- ls /dev/infiniband");
 }
 
+TEST(cards_are_listed_in_the_order_of_their_numbers_on_any_file_system)
+{
+    static const char *const places[] = {"", "--sysfs ordered"};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        assert_string_equal(expect(0, "",
+                                   "\"$SIMULATE\" --devices 12 %s -- ibv_devices | "
+                                   "sed -n 's/ *mlx5_\\([0-9]*\\).*/\\1/p' | xargs",
+                                   places[i]),
+                            "0 1 2 3 4 5 6 7 8 9 10 11\n");
+    }
+}
+
 TEST(an_installed_tree_works_from_an_awkward_path_and_names_what_it_lacks)
 {
     expect(0, "", "mkdir -p 'a b:c/lib' 'a b:c/libexec' && cp \"$SIMULATE\" 'a b:c/libexec'");
@@ -160,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_launch_clears_away_an_abandoned_directory_but_no_live_or_kept_one),
         cmocka_unit_test(a_kept_sysfs_tree_follows_the_traffic_and_never_replaces_other_files),
         cmocka_unit_test(the_hosts_own_devices_are_hidden_and_untouched),
+        cmocka_unit_test(cards_are_listed_in_the_order_of_their_numbers_on_any_file_system),
         cmocka_unit_test(an_installed_tree_works_from_an_awkward_path_and_names_what_it_lacks),
         cmocka_unit_test(simulations_side_by_side_keep_their_own_faults_and_counts),
         cmocka_unit_test(the_hosts_interfaces_can_be_hidden_but_for_loopback),

@@ -5,6 +5,7 @@
 
 #include "base/simulation.h"
 #include "identity.h"
+#include "kernel/card_order.h"
 #include "text.h"
 
 #include <dirent.h>
@@ -78,7 +79,6 @@ OPENING(openat64, directory, int directory, const char *path)
 // clang-format off
 REDIRECTED(FILE *, fopen, (const char *path, const char *mode), MOVED, mode)
 REDIRECTED(FILE *, fopen64, (const char *path, const char *mode), MOVED, mode)
-REDIRECTED(DIR *, opendir, (const char *path), MOVED)
 REDIRECTED(int, access, (const char *path, int mode), MOVED, mode)
 REDIRECTED(int, faccessat, (int at, const char *path, int mode, int flags), at, MOVED, mode, flags)
 REDIRECTED(int, stat, (const char *path, struct stat *out), MOVED, out)
@@ -99,6 +99,16 @@ REDIRECTED(int, scandir,
             int (*order)(const struct dirent **, const struct dirent **)),
            MOVED, out, filter, order)
 // clang-format on
+
+EXPORT DIR *opendir(const char *path)
+{
+    char moved[PATH_MAX];
+    DIR *directory = REAL(opendir)(MOVED);
+    if (directory != NULL && strcmp(path, VERBS_DIRECTORY) == 0 && softnic_enabled()) {
+        card_order_begin(directory);
+    }
+    return directory;
+}
 
 /* In an old glibc, dlsym finds the first version of realpath, which cannot allocate its result. */
 EXPORT char *realpath(const char *path, char *out)
