@@ -40,7 +40,7 @@ struct address {
 struct trial {
     const char *ucx; /* as --ucx takes it; NULL for the loader's choice */
     unsigned threads;
-    struct rails rails; /* if empty, all that UCX lists */
+    struct rails rails; /* the only ones that the job may use; if empty, all that UCX lists */
     enum job_step last_step;
     uint32_t patience_ms;
     uint32_t timeout_ms;
@@ -102,6 +102,8 @@ struct report {
     char diverted_log[PATH_BYTES];
 
     struct rails rails;          /* those on which UCX lists an RDMA transport */
+    struct rails interfaces;     /* the network interfaces on which it lists tcp */
+    bool has_ud_or_dc;           /* if only to connect RC */
     char no_rdma_by_choice[256]; /* the setting that keeps jobs off the cards */
     unsigned pass_count;
     struct pass passes[MAX_RAILS + 2];

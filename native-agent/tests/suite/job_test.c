@@ -71,12 +71,17 @@ static void a_file_of_a_megabyte_is_read_to_its_end_and_a_longer_one_is_refused(
 static void only_the_rails_asked_for_are_tried_and_one_that_ucx_skips_is_no_failure(void **state)
 {
     (void)state;
-    struct served served = served_start(SHIPPED NODE "--devices 2", "");
+    struct served served =
+        served_start(SHIPPED NODE "--devices 2 --fault lost-doorbell@mlx5_0", "");
     expect_answer(client_ask(JOB "'threads':1,'rails':['mlx5_7:1','mlx5_1:1']}"),
                   "{'outcome':'passed','traffic':["
                   "{'transport':'rc_mlx5','device':'mlx5_1:1','outcome':'passed'},"
                   "{'transport':null,'device':'mlx5_7:1','outcome':'skipped'},"
                   "{'transport':'dc_mlx5','device':'mlx5_1:1','outcome':'passed'}]}");
+    /* With no UD, RC is connected through tcp, whose interfaces are not rails. */
+    expect_answer(
+        client_ask(JOB UNDER_NEW_UCX ",'conf':'UCX_TLS=rc_mlx5,tcp','rails':['mlx5_1:1']}"),
+        "{'outcome':'passed'}");
     served_stop(&served);
 }
 

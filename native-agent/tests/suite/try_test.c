@@ -103,11 +103,11 @@ static void every_rail_carries_traffic_and_a_bad_one_is_named(void **state)
     /* With no UD, each rail's RC is connected through tcp. */
     ending = agent_run(NODE "UCX_TLS=rc_mlx5,tcp --devices 4", TRY_NEW);
     expect_job_passed(ending);
-    assert_true(wqes_on(ending, "rc", "mlx5_0") > 512);
-    /* Left to itself, UCX uses the last two or three. */
-    ending = agent_run(NODE "--devices 4 --fault corrupt-payload=170-180@mlx5_0", TRY_NEW);
+    assert_true(wqes_on(ending, "rc", "mlx5_3") > 512);
+    /* Left to itself, UCX uses the first two or three. */
+    ending = agent_run(NODE "--devices 4 --fault corrupt-payload=170-180@mlx5_3", TRY_NEW);
     expect_contains(expect_finding(ending, "failed", "ucx_traffic_failed"),
-                    "step rails (tag) on rc_mlx5/mlx5_0:1");
+                    "step rails (tag) on rc_mlx5/mlx5_3:1");
 }
 
 static void a_rank_that_is_slow_to_exit_hides_no_failure_of_the_other(void **state)
@@ -115,11 +115,11 @@ static void a_rank_that_is_slow_to_exit_hides_no_failure_of_the_other(void **sta
     (void)state;
 #define SLOW_EXIT NODE "SLOW_DRIVER=exit LD_PRELOAD=" SLOW_DRIVER
     expect_job_passed(agent_run(SLOW_EXIT, TRY_NEW));
-    /* The second rank hangs on mlx5_0, and meanwhile the first finishes. */
+    /* The second rank hangs on mlx5_5, and meanwhile the first finishes. */
     expect_contains(
-        expect_finding(agent_run(SLOW_EXIT " --devices 6 --fault lost-doorbell@mlx5_0", TRY_NEW),
+        expect_finding(agent_run(SLOW_EXIT " --devices 6 --fault lost-doorbell@mlx5_5", TRY_NEW),
                        "failed", "ucx_traffic_failed"),
-        "mlx5_0:1");
+        "mlx5_5:1");
 }
 
 static void a_crash_fails_and_a_job_that_is_killed_or_gets_no_cpu_is_inconclusive(void **state)
@@ -196,6 +196,8 @@ static void staying_off_the_cards_passes_only_where_the_settings_ask_for_it(void
         {NODE "UCX_IB_GID_INDEX=99", "index=99"},
         {NODE "--fault port-down", "No port of this node's cards is active"},
         {NODE "UCX_TLS=^dc --fault port-down", "No port of this node's cards is active"},
+        {NODE "UCX_TLS=^rc,ud --fault port-down", "No port of this node's cards is active"},
+        {NODE "UCX_TLS=^rc,dc --fault port-down", "No port of this node's cards is active"},
         {NODE "UCX_TLS=^ud,ud:aux UCX_IB_GID_INDEX=99", "index=99"},
         {NODE "MLX5_TOTAL_UUARS=1024", "MLX5_TOTAL_UUARS is 1024"},
         {NODE "MLX5_NUM_LOW_LAT_UUARS=16", "MLX5_NUM_LOW_LAT_UUARS is 16"},

@@ -51,13 +51,6 @@ static void read_setting(struct link *link, const char *line)
     (void)sscanf(line, "UCX_NET_DEVICES=%255s", link->devices);
 }
 
-/*
- * RC needs another transport to exchange its addresses. Where UCX has neither UD nor DC, as under
- * UCX_TLS=rc_mlx5,tcp, it uses tcp. A link that is held to one rail must then keep an interface.
- */
-static bool has_ud_or_dc;
-static char tcp_interface[NAME_BYTES];
-
 /* Such as "#  resource 3  :  md 2  dev 2  flags -- rc_mlx5/mlx5_0:1". */
 static void read_resource(struct link *link, const char *line)
 {
@@ -67,11 +60,10 @@ static void read_resource(struct link *link, const char *line)
                resource.transport, resource.device) != 3) {
         return;
     }
-    has_ud_or_dc |= strncmp(resource.transport, "ud_", strlen("ud_")) == 0 ||
-                    strncmp(resource.transport, "dc_", strlen("dc_")) == 0;
-    if (strcmp(resource.transport, "tcp") == 0 &&
-        (tcp_interface[0] == '\0' || strcmp(tcp_interface, "lo") == 0)) {
-        text_format(tcp_interface, sizeof tcp_interface, "%s", resource.device);
+    report->has_ud_or_dc |= strncmp(resource.transport, "ud_", strlen("ud_")) == 0 ||
+                            strncmp(resource.transport, "dc_", strlen("dc_")) == 0;
+    if (strcmp(resource.transport, "tcp") == 0) {
+        rails_add(&report->interfaces, resource.device);
     }
     if (flags[0] == 'a') { /* auxiliary: it only connects other transports */
         return;
@@ -119,26 +111,69 @@ void link_require(ucs_status status, const char *call)
     }
 }
 
-static struct ucp_config *read_config(struct link *link)
+static void append_names(char *list, size_t room, const struct rails *names)
+{
+    for (unsigned i = 0; i < names->count; i++) {
+        size_t used = strlen(list);
+        text_format(list + used, room - used, "%s%s", used > 0 ? "," : "", names->names[i]);
+    }
+}
+
+/* Keeps UCX to the shape's rail, or else to the rails that it allows. */
+static void confine(struct ucp_config *config, struct link_shape shape)
+{
+    char devices[2 * MAX_RAILS * NAME_BYTES] = "";
+    if (shape.rail != NULL) {
+        text_format(devices, sizeof devices, "%s", shape.rail);
+    } else if (shape.allowed != NULL && shape.allowed->count > 0) {
+        append_names(devices, sizeof devices, shape.allowed);
+    } else {
+        return;
+    }
+    /*
+     * RC needs another transport to exchange its addresses. Where UCX has neither UD nor DC, as
+     * under UCX_TLS=rc_mlx5,tcp, it uses tcp, so it must keep its network interfaces.
+     */
+    if (!report->has_ud_or_dc) {
+        append_names(devices, sizeof devices, &report->interfaces);
+    }
+    link_require(ucp.config_modify(config, "NET_DEVICES", devices), "ucp_config_modify");
+    /*
+     * UCX would warn if it cannot use a rail, and a site can make warnings fatal. A real job does
+     * not name the rail, so it would get no such warning.
+     */
+    link_require(ucp.config_modify(config, "WARN_INVALID_CONFIG", "n"), "ucp_config_modify");
+}
+
+static ucs_status open_context(struct link *link)
 {
     struct ucp_config *config = NULL;
     struct printout printout;
     link_require(ucp.config_read(NULL, NULL, &config), "ucp_config_read");
     ucp.config_print(config, printout_open(&printout), "", UCS_CONFIG_PRINT_CONFIG);
     printout_read(&printout, link, read_setting);
-    if (link->shape.rail != NULL) {
-        char devices[2 * NAME_BYTES];
-        bool needs_tcp = !has_ud_or_dc && tcp_interface[0] != '\0';
-        text_format(devices, sizeof devices, "%s%s%s", link->shape.rail, needs_tcp ? "," : "",
-                    needs_tcp ? tcp_interface : "");
-        link_require(ucp.config_modify(config, "NET_DEVICES", devices), "ucp_config_modify");
-        /*
-         * UCX would warn if it cannot use this rail, and a site can make warnings fatal. A real job
-         * does not name the rail, so it would get no such warning.
-         */
-        link_require(ucp.config_modify(config, "WARN_INVALID_CONFIG", "n"), "ucp_config_modify");
+    confine(config, link->shape);
+
+    struct ucp_params params = {
+        .field_mask = UCP_PARAM_FEATURES | UCP_PARAM_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_TAG | UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 |
+                    UCP_FEATURE_AMO64,
+        .estimated_num_eps = link->shape.large_job ? LARGE_JOB_RANKS : 2,
+    };
+    ucs_status status = ucp.init_version(ucp.major, ucp.minor, &params, config, &link->context);
+    ucp.config_release(config);
+    if (status == UCS_OK) {
+        ucp.context_print_info(link->context, printout_open(&printout));
+        printout_read(&printout, link, read_resource);
     }
-    return config;
+    return status;
+}
+
+void link_survey(void)
+{
+    struct link link = {0};
+    link_require(open_context(&link), "ucp_init");
+    ucp.cleanup(link.context);
 }
 
 bool link_init(struct link *link, struct link_shape shape)
@@ -146,20 +181,9 @@ bool link_init(struct link *link, struct link_shape shape)
     *link = (struct link){.shape = shape, .pass = &report->passes[report->pass_count++]};
     text_format(link->pass->rail, NAME_BYTES, "%s", shape.rail != NULL ? shape.rail : "");
 
-    struct ucp_config *config = read_config(link);
-    struct ucp_params params = {
-        .field_mask = UCP_PARAM_FEATURES | UCP_PARAM_ESTIMATED_NUM_EPS,
-        .features = UCP_FEATURE_TAG | UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 |
-                    UCP_FEATURE_AMO64,
-        .estimated_num_eps = shape.large_job ? LARGE_JOB_RANKS : 2,
-    };
-    ucs_status status = ucp.init_version(ucp.major, ucp.minor, &params, config, &link->context);
-    ucp.config_release(config);
+    ucs_status status = open_context(link);
     if (status != UCS_ERR_NO_DEVICE || shape.rail == NULL) {
-        struct printout printout;
         link_require(status, "ucp_init");
-        ucp.context_print_info(link->context, printout_open(&printout));
-        printout_read(&printout, link, read_resource);
     }
     link->pass->unused = shape.rail != NULL && link->rails.count == 0;
     if (link->pass->unused && status == UCS_OK) {

@@ -7,10 +7,11 @@
 #include "report.h"
 
 struct link_shape {
-    bool large_job;   /* UCX is told to expect thousands of endpoints */
-    bool threaded;    /* UCX is asked for a worker that threads can share */
-    bool thorough;    /* the payload includes a message of 2 MiB */
-    const char *rail; /* the only one that UCX may use, or NULL */
+    bool large_job;              /* UCX is told to expect thousands of endpoints */
+    bool threaded;               /* UCX is asked for a worker that threads can share */
+    bool thorough;               /* the payload includes a message of 2 MiB */
+    const char *rail;            /* the only one that UCX may use, or NULL */
+    const struct rails *allowed; /* with no `rail`, those that UCX may use; all if there are none */
 };
 
 struct link {
@@ -46,6 +47,12 @@ enum tag_kind {
 };
 
 extern const struct ucp_request_param NO_PARAMETERS;
+
+/*
+ * Notes in the report which transports and interfaces UCX has, by making a context and no queue. A
+ * link that is kept to some rails needs this, unless an earlier link was free to use all.
+ */
+void link_survey(void);
 
 /* Makes the context. Returns false if the shape names a rail on which UCX has no RDMA transport. */
 bool link_init(struct link *link, struct link_shape shape);

@@ -12,9 +12,12 @@
 #define VERBS_MODULE "libuct_ib.so.0"
 #define MLX5_MODULE "libuct_ib_mlx5.so.0" /* part of the other before UCX 1.18 */
 
+/* Before this release of UCX 1, denying RC denies UD too. */
+#define UD_OUTLIVES_RC_SINCE 15
+
 /*
- * Whether UCX_TLS explains why UCX has no RDMA transport. A list that denies only one family, such
- * as ^dc, does not. It must deny RC and also UD or DC: in UCX 1.13, denying RC takes UD with it.
+ * Whether UCX_TLS explains why UCX has no RDMA transport. A list that denies only some of RC, DC
+ * and UD does not, since a working card would have the others.
  */
 static bool transports_exclude_rdma(const char *setting)
 {
@@ -22,7 +25,8 @@ static bool transports_exclude_rdma(const char *setting)
     bool denies = setting[0] == '^';
     bool names_rdma = false;
     bool names_rc = false;
-    bool names_ud_or_dc = false;
+    bool names_dc = false;
+    bool names_ud = false;
     text_format(copy, sizeof copy, "%s", setting + denies);
     char *rest = copy;
     for (const char *name = NULL; (name = strsep(&rest, ",")) != NULL;) {
@@ -30,10 +34,11 @@ static bool transports_exclude_rdma(const char *setting)
         bool names_all = strcmp(name, "all") == 0 || strcmp(name, "ib") == 0;
         names_rdma |= names_all || transport_is_rdma(name);
         names_rc |= names_all || strncmp(name, "rc", strlen("rc")) == 0;
-        names_ud_or_dc |= names_all || strncmp(name, "ud", strlen("ud")) == 0 ||
-                          strncmp(name, "dc", strlen("dc")) == 0;
+        names_dc |= names_all || strncmp(name, "dc", strlen("dc")) == 0;
+        names_ud |= names_all || strncmp(name, "ud", strlen("ud")) == 0;
     }
-    return denies ? names_rc && names_ud_or_dc : !names_rdma;
+    bool ud_goes_with_rc = ucp.major == 1 && ucp.minor < UD_OUTLIVES_RC_SINCE;
+    return denies ? names_rc && names_dc && (names_ud || ud_goes_with_rc) : !names_rdma;
 }
 
 /*

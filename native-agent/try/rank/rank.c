@@ -125,7 +125,10 @@ static void run_long_burst(const struct link *link)
 static void run_small_job(const struct rank *rank, struct link *link)
 {
     begin_step(STEP_INIT);
-    link_init(link, (struct link_shape){.thorough = true});
+    if (rank->trial->rails.count > 0) {
+        link_survey();
+    }
+    link_init(link, (struct link_shape){.thorough = true, .allowed = &rank->trial->rails});
     ucp_report_libraries();
     report->rails = link->rails;
     no_rdma_check_context(link);
@@ -210,8 +213,9 @@ static void close_alone(struct link *link)
 static void run_large_job(const struct rank *rank, struct link *link, struct link *through)
 {
     begin_step(STEP_SCALE);
-    repeat_on(link, (struct link_shape){.large_job = true, .threaded = rank->trial->threads > 1},
-              through);
+    struct link_shape shape = {
+        .large_job = true, .threaded = rank->trial->threads > 1, .allowed = &rank->trial->rails};
+    repeat_on(link, shape, through);
     link->pass->complete = true;
     end_step(rank, link);
 

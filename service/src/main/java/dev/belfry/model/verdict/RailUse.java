@@ -41,7 +41,7 @@ public final class RailUse {
     }
 
     /** The value of UCX_NET_DEVICES that keeps jobs to the rails that Belfry can prove. Empty if there is none. */
-    public static String provable(Snapshot now, Build build) {
+    static String provable(Snapshot now, Build build) {
         return now.resolver(build).rails().stream().map(Rail::toString).collect(Collectors.joining(","));
     }
 

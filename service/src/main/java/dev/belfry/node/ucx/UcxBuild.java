@@ -6,6 +6,7 @@ import dev.belfry.common.files.FileStamp;
 import dev.belfry.common.findings.Code;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.machine.Node;
+import dev.belfry.model.machine.Rail;
 import dev.belfry.model.machine.UcxInstallation;
 import dev.belfry.model.settings.Settings;
 import dev.belfry.node.agent.Agent;
@@ -138,12 +139,14 @@ public final class UcxBuild {
      * Has the agent run the trial job.
      *
      * @param staged a ucx.conf that outranks the build's own files
+     * @param rails the only ones that the job may use; empty for all
      * @param until the step after which to stop, or null for all
      * @param patience how long a hang may last, or null for the job's own limit
      */
     public JobReport runJob(
             byte[] staged,
             Map<String, String> environment,
+            List<Rail> rails,
             int threads,
             @Nullable String until,
             @Nullable Duration patience) {
@@ -151,6 +154,7 @@ public final class UcxBuild {
                 library(),
                 new String(staged, ISO_8859_1),
                 environment,
+                rails.stream().map(Rail::toString).toList(),
                 threads,
                 until,
                 patience == null ? null : Math.toIntExact(patience.toMillis()),
@@ -159,15 +163,15 @@ public final class UcxBuild {
     }
 
     /** Has the agent start one rank of the trial job, which then waits for another node's. It does not wait itself. */
-    public PeerQueue offerJob(
-            byte[] staged, Map<String, String> environment, int threads, Duration patience, Duration timeout) {
+    public PeerQueue offerJob(byte[] staged, List<Rail> rails, int threads, Duration patience, Duration timeout) {
         return PeerQueue.open(
                 agent,
                 "job",
                 new JobRequest(
                         library(),
                         new String(staged, ISO_8859_1),
-                        environment,
+                        Map.of(),
+                        rails.stream().map(Rail::toString).toList(),
                         threads,
                         null,
                         Math.toIntExact(patience.toMillis()),
@@ -266,7 +270,15 @@ public final class UcxBuild {
     private Description describeByLoading() {
         String path = named().map(Path::toString).orElse(null);
         JobReport report = run(new JobRequest(
-                path, null, Map.of(), 1, "load", null, sandbox.timeout().toMillis(), false));
+                path,
+                null,
+                Map.of(),
+                List.of(),
+                1,
+                "load",
+                null,
+                sandbox.timeout().toMillis(),
+                false));
         JobReport.Loaded loaded = report.ucx();
         if (report.passed() && loaded != null && loaded.library() != null && loaded.version() != null) {
             Path real = Path.of(loaded.library());

@@ -8,6 +8,7 @@ import dev.belfry.common.findings.Finding;
 import dev.belfry.common.findings.Severity;
 import dev.belfry.common.text.Text;
 import dev.belfry.model.machine.Outcome;
+import dev.belfry.model.machine.Rail;
 import dev.belfry.model.ucxconf.Assignment;
 import dev.belfry.model.ucxconf.UcxConfig;
 import dev.belfry.model.ucxconf.Variable;
@@ -28,16 +29,10 @@ import java.util.stream.Stream;
  *
  * @param config what the build makes of {@code staged} and of its own files
  * @param inForce what jobs read now
- * @param environment what keeps the job off the cards that Belfry must leave alone
+ * @param rails the only ones that the job may use, where Belfry must leave others alone; otherwise empty
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record Trial(
-        UcxBuild build,
-        byte[] staged,
-        UcxConfig config,
-        UcxConfig inForce,
-        Map<String, String> environment,
-        int threads) {
+record Trial(UcxBuild build, byte[] staged, UcxConfig config, UcxConfig inForce, List<Rail> rails, int threads) {
 
     /** Once one job has hung, a second that is still at the same step after this long has hung too. */
     private static final Duration PATIENCE_AFTER_A_HANG = Duration.ofSeconds(1);
@@ -46,7 +41,7 @@ record Trial(
     record Result(Outcome outcome, JobReport report, List<Finding> findings) {}
 
     Result run() {
-        JobReport first = build.runJob(staged, environment, threads, null, null);
+        JobReport first = build.runJob(staged, Map.of(), rails, threads, null, null);
         if (first.outcome() != Outcome.FAILED) {
             // A job that passed may warn of resource limits. Those are the agent's and not other users', so its
             // warnings are dropped unless they say that it used no RDMA.
@@ -106,8 +101,7 @@ record Trial(
             config.dialect().keys().byDefault(line.name()).ifPresent(value -> defaults.put(line.name(), value));
             file = file.replaceAll("(?m)^[ \\t]*" + Pattern.quote(line.name()) + "[ \\t]*[=:].*", "");
         }
-        defaults.putAll(environment);
-        return build.runJob(file.getBytes(ISO_8859_1), defaults, threads, failure.step(), PATIENCE_AFTER_A_HANG)
+        return build.runJob(file.getBytes(ISO_8859_1), defaults, rails, threads, failure.step(), PATIENCE_AFTER_A_HANG)
                 .passed();
     }
 
@@ -134,19 +128,15 @@ record Trial(
         String undo = line.origin() == Assignment.Origin.SETTINGS ? "Change or unset it" : "Mend or remove that line";
         // Without DEVX, UCX 1.22 has no way to make the strong fence that it picks by default.
         String fence = "UCX_FENCE_MODE";
-        if (line.name().contains("DEVX") && config.dialect().keys().find(fence).isPresent()) {
-            Map<String, String> weak = new HashMap<>(environment);
-            weak.put(fence, "weak");
-            if (build.runJob(staged, weak, threads, null, PATIENCE_AFTER_A_HANG).passed()) {
-                return undo + ", or set " + fence + "=weak as well, with which the job passes.";
-            }
-        }
-        return undo + ".";
+        boolean weakFenceCures = line.name().contains("DEVX")
+                && config.dialect().keys().find(fence).isPresent()
+                && build.runJob(staged, Map.of(fence, "weak"), rails, threads, null, PATIENCE_AFTER_A_HANG)
+                        .passed();
+        return undo + (weakFenceCures ? ", or set " + fence + "=weak as well, with which the job passes." : ".");
     }
 
     private static Result blameTheNode(JobReport report) {
         Finding failure = failure(report);
-
         return new Result(
                 Outcome.FAILED,
                 report,

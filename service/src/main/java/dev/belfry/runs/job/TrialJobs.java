@@ -29,7 +29,6 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -95,7 +94,7 @@ public final class TrialJobs {
         }
         UcxConfig lines = candidate == null ? inForce.config() : inForce.files().publishing(candidate, inForce.ucx());
         Trial trial = trial(ucx, tried, build, lines, inForce.config());
-        return new Started(ucx.offerJob(trial.staged(), trial.environment(), trial.threads(), patience, timeout), null);
+        return new Started(ucx.offerJob(trial.staged(), trial.rails(), trial.threads(), patience, timeout), null);
     }
 
     /**
@@ -113,7 +112,7 @@ public final class TrialJobs {
             if (build.unusable() != null) {
                 return evidence(tried, build, UcxEndpoint.skipped(build.unusable()), List.of(), List.of());
             } else if (!RailUse.leftAlone(tried, build).isEmpty()
-                    && RailUse.provable(tried, build).isEmpty()) {
+                    && tried.resolver(build).rails().isEmpty()) {
                 JobEvidence notRun = inDoubt(
                         tried,
                         build,
@@ -155,7 +154,7 @@ public final class TrialJobs {
                 staged,
                 lines,
                 inForce,
-                confine ? Map.of("UCX_NET_DEVICES", RailUse.provable(tried, build)) : Map.of(),
+                confine ? tried.resolver(build).rails() : List.of(),
                 tried.threads() == ThreadMode.SINGLE ? 1 : 2);
     }
 

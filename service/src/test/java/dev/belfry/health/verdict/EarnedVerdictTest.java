@@ -89,6 +89,24 @@ class EarnedVerdictTest {
     }
 
     @Test
+    void aTrialThatIsKeptOffACardStillConnectsRcThroughTcp() throws IOException {
+        try (TestService service = new TestService(
+                        "--belfry.ucx.info=" + Tools.tool("ucx-1.22", "ucx_info"),
+                        "--belfry.simulation.options=--devices=2",
+                        "--fault=lost-doorbell@mlx5_0",
+                        "--belfry.devices.exclude=mlx5_0")
+                .start()) {
+            JsonNode job = service.admin()
+                    .put("config", "ucx: {TLS: 'rc_mlx5,tcp'}")
+                    .ok()
+                    .get("ucxEndpoint");
+
+            assertThat(job.get("outcome").asString()).isEqualTo("passed");
+            assertThat(job.at("/lanes/0/device").asString()).isEqualTo("mlx5_1:1");
+        }
+    }
+
+    @Test
     void noTrialJobRunsWhereJobsMayUseOnlyACardThatIsLeftAlone() throws IOException {
         try (TestService service = new TestService(
                         TestService.withUcx(),
