@@ -173,10 +173,12 @@ public final class Canary {
 
     private void work() {
         Due.Scope scope = take();
+        boolean unpassed = true;
         try {
             if (scope != null && !round(scope)) {
                 want(scope);
             }
+            unpassed = !inhibited && isDue(snapshots.look(), Due.Scope.UNPASSED);
         } catch (CancellationException stopping) {
             return;
         } catch (Refusal agentAway) {
@@ -184,7 +186,7 @@ public final class Canary {
         } catch (RuntimeException e) {
             LOG.error("The canary failed unexpectedly", e);
         }
-        planNext(!inhibited && isDue(snapshots.look(), Due.Scope.UNPASSED));
+        planNext(unpassed);
     }
 
     /**
