@@ -38,7 +38,7 @@ final class CleanUp {
         this.properties = properties;
     }
 
-    /** Tells whether every object is clean. A patch fails if its object has changed meanwhile, so there are several tries. */
+    /** Tells whether every object is clean. A patch can fail if its object has changed meanwhile, so there are several tries. */
     boolean run() {
         try (Connection connection = Cluster.connect(properties)) {
             FailureLog failures = new FailureLog("clean up", connection.client());
@@ -80,10 +80,14 @@ final class CleanUp {
         return clean;
     }
 
-    private static void expire(Connection connection, NodeTransport node) {
+    static void expire(Connection connection, NodeTransport node) {
         NodeTransport.Report expired = node.report().expired(UNINSTALLED, Instant.now());
         if (!expired.equals(node.report())) {
-            var patch = List.of(Map.of("op", "replace", "path", "/status", "value", expired));
+            // The patch replaces the whole status, so it must fail if a pod that is ending has reported since.
+            String version = node.getMetadata().getResourceVersion();
+            var patch = List.of(
+                    Map.of("op", "replace", "path", "/metadata/resourceVersion", "value", version),
+                    Map.of("op", "replace", "path", "/status", "value", expired));
             connection
                     .client()
                     .resource(node)

@@ -7,6 +7,7 @@ import dev.belfry.fleet.resources.Deferral;
 import dev.belfry.fleet.resources.NodeAssignment;
 import dev.belfry.fleet.resources.NodeState;
 import dev.belfry.fleet.resources.NodeTransport;
+import dev.belfry.fleet.resources.NodeVerdict;
 import dev.belfry.fleet.resources.Setback;
 import java.time.Duration;
 import java.util.List;
@@ -50,7 +51,8 @@ record Upkeep(
 
     /** The writes that take away a pass which no longer holds, and no others. */
     private List<Write> withdrawals() {
-        Optional<Write> label = relabel(key -> "passed".equals(member.labels().get(key)));
+        Optional<Write> label =
+                relabel(key -> NodeVerdict.PASSED.equals(member.labels().get(key)));
         Optional<Write> status = Optional.ofNullable(member.object())
                 .flatMap(object -> expiry(object).map(report -> new Write.SetStatus(object, report)));
         return Stream.concat(label.stream(), status.stream()).toList();

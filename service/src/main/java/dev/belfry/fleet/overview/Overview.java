@@ -71,7 +71,7 @@ public record Overview(List<Policy> policies, List<Entry> nodes) {
             return deferred != null
                     ? Optional.of(deferred.message())
                     : Optional.ofNullable(verdict)
-                            .filter(known -> !known.outcome().equals("passed"))
+                            .filter(known -> !known.hasPassed())
                             .map(NodeVerdict::cause);
         }
     }

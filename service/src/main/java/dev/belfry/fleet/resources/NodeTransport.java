@@ -172,7 +172,7 @@ public final class NodeTransport extends ClusterResource<NodeAssignment, NodeTra
         }
 
         public boolean verdictPassed() {
-            return verdict != null && verdict.outcome().equals("passed");
+            return verdict != null && verdict.hasPassed();
         }
 
         public boolean simulated() {

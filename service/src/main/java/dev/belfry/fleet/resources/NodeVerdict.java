@@ -20,11 +20,16 @@ public record NodeVerdict(
         int required,
         int passed,
         @Required String cause) {
+    public static final String PASSED = "passed";
     public static final String UNKNOWN = "unknown";
 
     /** What is left of a verdict once nothing watches the node. */
     static NodeVerdict unknown(String cause) {
         return new NodeVerdict(UNKNOWN, null, false, false, 0, 0, cause);
+    }
+
+    public boolean hasPassed() {
+        return outcome.equals(PASSED);
     }
 
     public boolean skipped() {

@@ -1,13 +1,19 @@
 package dev.belfry.fleet.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.belfry.fleet.client.Cluster;
+import dev.belfry.fleet.client.Connection;
+import dev.belfry.fleet.client.FleetProperties;
+import dev.belfry.fleet.resources.NodeTransport;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Pod;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,9 +38,7 @@ class UninstallIT {
                     .ok();
             cluster.submit("apiVersion: belfry.dev/v1alpha1\nkind: NodeTransport\nmetadata: {name: node-a}", "create")
                     .ok();
-            cluster.kubectl("patch", "nt", "node-a", "--subresource=status", "--type=merge", """
-                    --patch={"status": {"state": "Applied", "verdict": {"outcome": "passed", "cause": "All passed."}}}""")
-                    .ok();
+            report(cluster, "passed");
             JsonNode tokens = cluster.get("secret", "belfry-tokens", "--namespace", Pod.NAMESPACE)
                     .path("data");
             cluster.helm(
@@ -67,7 +71,32 @@ class UninstallIT {
                     .isEmpty();
             assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-a +Applied +unknown +False");
             assertThat(cluster.get("tp").path("items")).hasSize(1);
+
+            var admin = new FleetProperties(
+                    "", cluster.kubeconfig().toString(), "", Duration.ofSeconds(30), Duration.ofSeconds(30));
+            aLateReportIsNotOverwritten(cluster, admin);
+            cluster.kubectl("delete", "crd", "nodetransports.belfry.dev").ok();
+            assertThat(new CleanUp(admin).run())
+                    .as("with the CRD deleted first")
+                    .isTrue();
         }
+    }
+
+    private static void aLateReportIsNotOverwritten(Kubernetes cluster, FleetProperties admin) {
+        try (Connection connection = Cluster.connect(admin)) {
+            report(cluster, "passed");
+            NodeTransport listed = connection.list(NodeTransport.class).get(0);
+            report(cluster, "failed");
+
+            assertThatThrownBy(() -> CleanUp.expire(connection, listed)).hasMessageContaining("has been modified");
+            assertThat(cluster.kubectl("get", "nt").ok()).containsPattern("node-a +Applied +failed");
+        }
+    }
+
+    private static void report(Kubernetes cluster, String outcome) {
+        cluster.kubectl("patch", "nt", "node-a", "--subresource=status", "--type=merge", """
+                --patch={"status": {"state": "Applied", "verdict": {"outcome": "%s", "cause": "It was tried."}}}""".formatted(outcome))
+                .ok();
     }
 
     /** Does what the Job controller and a kubelet would. */
