@@ -36,10 +36,13 @@ public final class Tools {
 
     /** An agent on the software NIC that no service supervises. {@code options} are the launcher's. */
     public static Process sidecarAgent(Path socket, String... options) throws IOException {
+        return Command.of(sidecarCommand(socket, options)).start(socket.resolveSibling("agent.log"));
+    }
+
+    public static List<Object> sidecarCommand(Path socket, String... options) {
         List<Object> serve =
                 List.of(STAGE.resolve("bin/belfry-agent"), "serve", "--socket", socket, "--exit-with-stdin");
-        return Command.of(STAGE.resolve("libexec/belfry-simulate"), "--loopback-only", List.of(options), "--", serve)
-                .start(socket.resolveSibling("agent.log"));
+        return List.of(STAGE.resolve("libexec/belfry-simulate"), "--loopback-only", List.of(options), "--", serve);
     }
 
     /** Fails the test with CI=true if {@code path} is missing, and elsewhere skips it by name. */

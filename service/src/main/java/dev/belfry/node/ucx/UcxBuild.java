@@ -60,9 +60,11 @@ public final class UcxBuild {
             return !known.libraryStamp().equals(known.description().stamp());
         }
 
+        /** A UCX that was absent is asked for again too, since no file of a libucp can be watched until it is found. */
         boolean isDueForRetry() {
+            UcxInstallation ucx = now().description().installation();
             return answer.isDone()
-                    && now().description().installation().error() != null
+                    && (ucx.error() != null || ucx.path() == null)
                     && System.nanoTime() - askedNs > RETRY_AFTER.toNanos();
         }
     }
