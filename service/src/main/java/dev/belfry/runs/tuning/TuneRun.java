@@ -54,7 +54,7 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
             @Nullable Integer messages,
             int timeoutMs) {}
 
-    private record Trial(Resolver current, Objective objective, int rounds, int seed) {}
+    private record Experiment(Resolver current, Objective objective, int rounds, int seed) {}
 
     private final DeviceRuns runs;
     private final Revisions revisions;
@@ -90,29 +90,31 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
             List<Measurement> results = runs.run("measure", plan, Measurement.class, progress, result -> false);
             // The settings are read after measuring, so that the recommended file does not undo an apply that was made
             // meanwhile.
-            Trial trial = new Trial(resolvers.of(revisions.current().settings(), node), objective, rounds, seed);
-            Tuning tuning =
-                    devices.isEmpty() ? report(trial, null, List.of(), null) : conclude(trial, devices.get(0), results);
+            Experiment experiment =
+                    new Experiment(resolvers.of(revisions.current().settings(), node), objective, rounds, seed);
+            Tuning tuning = devices.isEmpty()
+                    ? report(experiment, null, List.of(), null)
+                    : conclude(experiment, devices.get(0), results);
 
             return DeviceResult.summarise(results, DeviceRuns.timingCaveat(node), tuning);
         };
     }
 
-    private Tuning conclude(Trial trial, Device device, List<Measurement> results) {
-        Node node = trial.current().node();
+    private Tuning conclude(Experiment experiment, Device device, List<Measurement> results) {
+        Node node = experiment.current().node();
         List<Pair> pairs = Pair.valid(node.cpu(), device);
         List<Measurement> passed = results.stream()
                 .filter(result -> result.outcome() == Outcome.PASSED)
                 .toList();
         Map<Transport, List<Contender>> measured = new EnumMap<>(Transport.class);
         for (Measurement result : passed) {
-            Set<Pair> inForce = Advisor.inForce(trial.current(), device, result.transport());
+            Set<Pair> inForce = Advisor.inForce(experiment.current(), device, result.transport());
             measured.put(
                     result.transport(),
-                    Contender.compare(result.rounds(pairs), inForce, trial.objective(), passed.size()));
+                    Contender.compare(result.rounds(pairs), inForce, experiment.objective(), passed.size()));
         }
-        Advisor.Advice advice =
-                Advisor.advise(trial.current().settings(), settings -> resolvers.of(settings, node), device, measured);
+        Advisor.Advice advice = Advisor.advise(
+                experiment.current().settings(), settings -> resolvers.of(settings, node), device, measured);
         List<Tuning.Comparison> comparisons = results.stream()
                 .map(result -> new Tuning.Comparison(
                         result.transport(),
@@ -122,29 +124,32 @@ class TuneRun extends RunKind<TuneRun.Parameters> {
                         result.nearDevice(),
                         measured.getOrDefault(result.transport(), List.of())))
                 .toList();
-        return report(trial, device.name(), comparisons, advice.settings());
+        return report(experiment, device.name(), comparisons, advice.settings());
     }
 
     private static Tuning report(
-            Trial trial, @Nullable String device, List<Tuning.Comparison> comparisons, @Nullable Settings advised) {
-        Settings now = trial.current().settings();
-        boolean simulated = trial.current().node().simulated();
+            Experiment experiment,
+            @Nullable String device,
+            List<Tuning.Comparison> comparisons,
+            @Nullable Settings advised) {
+        Settings now = experiment.current().settings();
+        boolean simulated = experiment.current().node().simulated();
         boolean sound = Outcome.of(comparisons.stream().map(Tuning.Comparison::outcome)) == Outcome.PASSED;
         Tuning.Recommendation recommendation = null;
         if (sound && advised != null && !advised.equals(now)) {
-            String header =
-                    "# Recommended by belfry tune, for " + trial.objective().word() + ".\n"
-                            + (simulated ? "# Simulated: this means nothing for hardware.\n" : "");
+            String header = "# Recommended by belfry tune, for "
+                    + experiment.objective().word() + ".\n"
+                    + (simulated ? "# Simulated: this means nothing for hardware.\n" : "");
             recommendation = new Tuning.Recommendation(
                     advised, now.changesTo(advised), header + SettingsFormat.YAML.write(advised));
         }
         return new Tuning(
                 device,
                 simulated,
-                trial.objective(),
-                trial.objective() == Objective.LATENCY ? "ns" : "messages_per_second",
-                trial.rounds(),
-                trial.seed(),
+                experiment.objective(),
+                experiment.objective() == Objective.LATENCY ? "ns" : "messages_per_second",
+                experiment.rounds(),
+                experiment.seed(),
                 comparisons,
                 sound ? summary(comparisons, recommendation != null) : "no conclusion: the measurements did not pass",
                 recommendation);
