@@ -12,7 +12,7 @@
 
 enum {
     /* Ranks on two nodes can run together only if this is the same in both. */
-    TRIAL_FORMAT = 1,
+    TRIAL_FORMAT = 2,
     MAX_RAILS = 128,
     MAX_LANES = 16,
     MAX_PATHS = 32,
@@ -85,6 +85,7 @@ struct report {
     uint32_t passed_steps;           /* a bit for each */
     atomic_uint rendezvous;          /* how many of the two ranks' meeting points it has reached */
     atomic_bool finished;
+    bool has_second_worker; /* and so locks more memory than a job's rank does */
 
     enum fault fault;
     char failure[512];

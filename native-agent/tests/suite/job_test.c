@@ -148,6 +148,24 @@ static void two_nodes_pass_together_only_if_their_settings_fit(void **state)
     client_turn_to(0);
 }
 
+/* UCX 1.13 aborts half of the jobs between these nodes, by the toss of a coin. */
+static void nodes_that_connect_only_one_way_round_never_pass(void **state)
+{
+    (void)state;
+    struct served first = served_start(SHIPPED NODE "--node 1 --devices 2 --subnet 7@mlx5_0", "");
+    client_turn_to(1);
+    struct served second = served_start(SHIPPED NODE "--node 2 --devices 2 --subnet 8@mlx5_1", "");
+    for (unsigned toss = 0; toss < 6; toss++) {
+        run_between_nodes("'patienceMs':500", "'patienceMs':500",
+                          "{'outcome':'failed','step':'connect'}");
+    }
+    run_between_nodes(UNDER_NEW_UCX ",'patienceMs':60000", UNDER_NEW_UCX ",'patienceMs':60000",
+                      "{'outcome':'passed'}");
+    served_stop(&first);
+    served_stop(&second);
+    client_turn_to(0);
+}
+
 static void a_node_that_is_slow_to_open_its_cards_does_not_look_hung_to_its_peer(void **state)
 {
     (void)state;
@@ -171,6 +189,7 @@ int main(void)
         cmocka_unit_test(the_agents_own_limit_says_nothing_of_jobs),
         cmocka_unit_test(a_hung_job_holds_no_probe_up_and_ends_with_its_connection),
         cmocka_unit_test(two_nodes_pass_together_only_if_their_settings_fit),
+        cmocka_unit_test(nodes_that_connect_only_one_way_round_never_pass),
         cmocka_unit_test(a_node_that_is_slow_to_open_its_cards_does_not_look_hung_to_its_peer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

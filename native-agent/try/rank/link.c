@@ -221,6 +221,13 @@ void link_address(struct link *link, enum reach reach, struct address *address)
     ucp.worker_release_address(link->worker, attr.address);
 }
 
+uint64_t link_worker_id(const struct address *address)
+{
+    struct ucp_address_attr attr = {.field_mask = UCP_ADDRESS_UID};
+    link_require(ucp.worker_address_query(address->bytes, &attr), "ucp_worker_address_query");
+    return attr.worker_uid;
+}
+
 void link_connect(struct link *link, const struct address *address)
 {
     struct ucp_ep_params params = {.field_mask = UCP_EP_REMOTE_ADDRESS, .address = address->bytes};

@@ -58,6 +58,10 @@ void link_survey(void);
 bool link_init(struct link *link, struct link_shape shape);
 void link_create_worker(struct link *link);
 void link_address(struct link *link, enum reach reach, struct address *address);
+
+/* The number that UCX drew at random for the worker that has this address. */
+uint64_t link_worker_id(const struct address *address);
+
 void link_connect(struct link *link, const struct address *address);
 
 /* Trades the first messages, which complete the connection. */

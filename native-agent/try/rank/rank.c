@@ -19,6 +19,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Each draw succeeds half of the time. */
+#define WORKER_DRAWS_MAX 24
+
 struct report *report;
 
 struct rank {
@@ -94,6 +97,42 @@ static void end_step(const struct rank *rank, struct link *link)
     }
 }
 
+static bool has_lower_id(const struct address *ours, const struct address *theirs)
+{
+    return link_worker_id(ours) < link_worker_id(theirs);
+}
+
+/*
+ * When two workers connect to each other at once, their random ids decide which one must take the
+ * other's choice of lanes. Unlike nodes may connect only one way round, so that half of their jobs
+ * abort. The ranks therefore make new workers until the order is reversed, and connect those too.
+ */
+static void connect_other_way_round(const struct rank *rank, struct link *first)
+{
+    static struct address ours;
+    static struct address theirs;
+    bool was_lower = has_lower_id(&report->address, &rank->other->address);
+    struct link second = *first;
+    second.pass = &(struct pass){0};
+    report->has_second_worker = true;
+    begin_operation(STEP_WORKER);
+    for (unsigned draws = 1;; draws++) {
+        link_create_worker(&second);
+        link_address(&second, ACROSS_NODES, &ours);
+        link_trade(first, &ours, &theirs);
+        if (has_lower_id(&ours, &theirs) != was_lower || draws == WORKER_DRAWS_MAX) {
+            break;
+        }
+        ucp.worker_destroy(second.worker);
+    }
+    begin_operation(STEP_CONNECT);
+    link_connect(&second, &theirs);
+    link_greet(&second);
+    link_barrier(first); /* the other rank has now finished with this worker too */
+    ucp.worker_destroy(second.worker);
+    report->has_second_worker = false;
+}
+
 static void connect_to_other(const struct rank *rank, struct link *link)
 {
     link_address(link, ACROSS_NODES, &report->address);
@@ -108,6 +147,9 @@ static void connect_to_other(const struct rank *rank, struct link *link)
     begin_step(STEP_CONNECT);
     link_greet(link);
     no_rdma_check_lanes(link);
+    if (rank->role == WITH_ANOTHER_NODE) {
+        connect_other_way_round(rank, link);
+    }
     end_step(rank, link);
 }
 
@@ -275,6 +317,7 @@ static void go_on_within_node(const struct rank *rank, struct link *small)
 static void go_on_between_nodes(const struct rank *rank, struct link *small)
 {
     static struct link large;
+    report->has_second_worker = true;
     run_large_job(rank, &large, small);
     link_barrier(&large);
     report->finished = true;

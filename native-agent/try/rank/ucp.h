@@ -31,6 +31,7 @@ enum {
     UCP_WORKER_ADDRESS = 1 << 1,
     UCP_WORKER_ADDRESS_FLAGS = 1 << 2,
     UCP_WORKER_ADDRESS_NET_ONLY = 1 << 0,
+    UCP_ADDRESS_UID = 1 << 0,
     UCP_EP_REMOTE_ADDRESS = 1 << 0,
 
     UCP_MEM_ADDRESS = 1 << 0,
@@ -89,6 +90,11 @@ struct ucp_worker_attr {
     uint32_t address_flags;
     void *address;
     size_t address_length;
+};
+
+struct ucp_address_attr {
+    uint64_t field_mask;
+    uint64_t worker_uid;
 };
 
 struct ucp_ep_params {
@@ -150,6 +156,7 @@ struct ucp_am_handler_param {
     F(ucs_status, worker_create,                                                                   \
       (struct ucp_context *, const struct ucp_worker_params *, struct ucp_worker **))              \
     F(ucs_status, worker_query, (struct ucp_worker *, struct ucp_worker_attr *))                   \
+    F(ucs_status, worker_address_query, (const void *, struct ucp_address_attr *))                 \
     F(void, worker_release_address, (struct ucp_worker *, void *))                                 \
     F(unsigned, worker_progress, (struct ucp_worker *))                                            \
     F(ucs_status, worker_fence, (struct ucp_worker *))                                             \

@@ -189,13 +189,13 @@ static bool explain_install(struct diagnosis *diagnosis, const struct evidence *
 }
 
 /*
- * From the step `scale` on, a rank with a peer on another node has two workers open, where a job
- * has one. Running short only then does not show that a job would.
+ * At times a rank with a peer on another node has two workers open, where a job has one. Running
+ * short only then does not show that a job would.
  */
 static void explain_memlock(struct diagnosis *diagnosis, const struct evidence *evidence,
                             enum grade grade)
 {
-    bool two_workers = evidence->job->remote != NULL && evidence->report->step >= STEP_SCALE;
+    bool two_workers = evidence->report->has_second_worker;
     diagnosis_add(
         diagnosis, two_workers ? INCONCLUSIVE : grade, "memlock_limit",
         "Lift the limit: LimitMEMLOCK=infinity in the unit that starts it (slurmd's, "
