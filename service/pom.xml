@@ -13,6 +13,7 @@
   <name>Belfry service and shell</name>
 
   <properties>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <errorprone.checks>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF -Xep:InlineFormatString:OFF -Xep:InvalidParam:OFF</errorprone.checks>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <fabric8.version>8.0.0</fabric8.version>
@@ -195,7 +196,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
           </systemPropertyVariables>
@@ -207,7 +207,6 @@
           <!-- FleetIT spends minutes waiting for timeouts, so it starts early, beside two others. -->
           <forkCount>3</forkCount>
           <runOrder>alphabetical</runOrder>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
           </systemPropertyVariables>
