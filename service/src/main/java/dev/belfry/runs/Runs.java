@@ -121,7 +121,7 @@ public final class Runs {
     public Run get(long id) {
         Active running = active.get(id);
         return running != null
-                ? running.run
+                ? running.current()
                 : Optional.ofNullable(unrecorded.get(id))
                         .or(() -> store.find(id))
                         .orElseThrow(() -> Refusal.Kind.NOT_FOUND.refusal(
@@ -191,6 +191,11 @@ public final class Runs {
         Active(Run run, RunKind.Task task) {
             this.run = run;
             this.work = new FutureTask<>(() -> carryOut(task), true);
+        }
+
+        /** Waits while the run is ending, so that whoever sees its end also finds it counted, saved and off the queue. */
+        synchronized Run current() {
+            return run;
         }
 
         private void carryOut(RunKind.Task task) {

@@ -8,18 +8,23 @@ import dev.belfry.testing.Api;
 import dev.belfry.testing.TestService;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ApplicationEventMulticaster;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class RunsTest {
     private static final String LONG = "{\"kind\": \"doorbell\", \"messages\": 10000000}";
+    private static final ApplicationListener<?> SLOW_LISTENER = ApplicationListener.forPayload(
+            event -> LockSupport.parkNanos(Duration.ofSeconds(1).toNanos()));
 
     @RegisterExtension
     static final TestService service = new TestService();
@@ -93,6 +98,24 @@ class RunsTest {
                     .isEqualTo("passed");
         } finally {
             jdbc.sql("DROP TRIGGER no_room").update();
+        }
+    }
+
+    @Test
+    void aRunIsSavedBeforeAnyoneSeesThatItHasEnded() {
+        service.bean(ApplicationEventMulticaster.class).addApplicationListener(SLOW_LISTENER);
+        try {
+            String location = api.post("runs", "{\"kind\": \"doorbell\", \"messages\": 1}")
+                    .header("Location");
+            JsonNode run = await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () -> api.get(location).ok(),
+                            seen -> seen.get("state").asString().equals("finished"));
+
+            assertThat(service.bean(RunStore.class).find(run.get("id").asLong()))
+                    .hasValueSatisfying(saved -> assertThat(saved.ended()).isTrue());
+        } finally {
+            service.bean(ApplicationEventMulticaster.class).removeApplicationListener(SLOW_LISTENER);
         }
     }
 

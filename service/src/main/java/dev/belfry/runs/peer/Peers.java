@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** The steps of a peer run: offer, then connect. Neither waits for the other node, and {@link Runs} has the result. */
@@ -76,27 +77,30 @@ public final class Peers {
         }
         JobRank job = startJob(request, node);
         Side side = new Side(node, job);
+        OfferedJob offered;
+        Run run;
         try {
             side.open(agent, plan, resolver.config()::uses);
-            OfferedJob offered = job.offer();
+            offered = job.offer();
             RunKind.Task task = progress -> side.run(lifetime, events::publishEvent);
             // The lock keeps a run that ends at once from being released before it is listed.
             synchronized (this) {
-                Run run = runs.startNow(KIND, node, author, task, () -> release(side));
+                run = runs.startNow(KIND, node, author, task, () -> release(side));
                 sides.put(run.id(), side);
-                return new Offer(
-                        run.id(),
-                        node.hostname(),
-                        node.simulated(),
-                        request.device() != null,
-                        run.createdAt().plus(lifetime),
-                        side.rails(),
-                        offered);
             }
         } catch (RuntimeException e) {
+            room.release();
             release(side);
             throw e;
         }
+        return new Offer(
+                run.id(),
+                node.hostname(),
+                node.simulated(),
+                request.device() != null,
+                run.createdAt().plus(lifetime),
+                side.rails(),
+                offered);
     }
 
     /**
@@ -105,7 +109,7 @@ public final class Peers {
      * @param round null to pair the rails by subnet and order; else which round of every pair this is, from 0
      */
     public Run connect(long run, Offer peer, @Nullable Integer round) {
-        Side side = sides.get(run);
+        Side side = runs.get(run).ended() ? null : sides.get(run);
         if (side != null) {
             requireAnotherNode(side, peer);
             if (round != null) {
@@ -116,7 +120,7 @@ public final class Peers {
                         Math.max(side.rails().size(), peer.rails().size()) - 1);
             }
         }
-        if (side == null || runs.get(run).ended() || !side.connect(peer, round)) {
+        if (side == null || !side.connect(peer, round)) {
             String why = runs.get(run).kind().equals(KIND)
                     ? "The offer of run " + run + " has been used or withdrawn, or has expired."
                     : "Run " + run + " is not a peer run.";
@@ -201,9 +205,16 @@ public final class Peers {
         }
     }
 
+    /** Makes room as part of a run's end, so that a caller who has seen the end can make another offer at once. */
+    @EventListener
+    void makeRoom(Run ended) {
+        if (ended.kind().equals(KIND)) {
+            room.release();
+        }
+    }
+
     private synchronized void release(Side side) {
         sides.values().remove(side);
-        room.release();
         side.close();
     }
 }

@@ -3,6 +3,8 @@ package dev.belfry.runs.peer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.belfry.model.settings.Transport;
+import dev.belfry.runs.Run;
 import dev.belfry.shell.Cli;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
@@ -197,10 +199,13 @@ class PeerTest {
     @Test
     void anOfferWhoseCallerDiedExpires() {
         JsonNode offer = offer(OURS, ", \"expiresInSeconds\": 1");
-        JsonNode run = ended(OURS, offer);
-        assertThat(run.get("outcome").asString()).isEqualTo("inconclusive");
-        assertThat(run.at("/findings/0/code").asString()).isEqualTo("run_timeout");
-        connect(OURS, offer, offer, "").refused(409, "bad_value");
+        // Holding this lock delays the clean-up that follows the run's end. The answers must not depend on it.
+        synchronized (OURS.bean(Peers.class)) {
+            JsonNode run = ended(OURS, offer);
+            assertThat(run.get("outcome").asString()).isEqualTo("inconclusive");
+            assertThat(run.at("/findings/0/code").asString()).isEqualTo("run_timeout");
+            connect(OURS, offer, offer, "").refused(409, "bad_value");
+        }
     }
 
     @Test
@@ -215,8 +220,20 @@ class PeerTest {
                         .get("outcome")
                         .asString())
                 .isEqualTo("passed");
-        open.forEach(offer ->
-                THEIRS.admin().send("DELETE", "runs/" + offer.get("run"), null).ok());
+        open.forEach(offer -> withdraw(THEIRS, offer));
+    }
+
+    @Test
+    void aWithdrawnOfferMakesRoomBeforeItsQueuesAreFreed() {
+        List<JsonNode> open =
+                Stream.generate(() -> offer(THEIRS, "")).limit(Peers.OFFERS_MAX).toList();
+        Peers peers = THEIRS.bean(Peers.class);
+        synchronized (peers) {
+            withdraw(THEIRS, open.get(0));
+            Offer next = peers.offer(new OfferRequest(null, "mlx5_0", Transport.UD_MLX5, null, null), "admin");
+            assertThat(peers.withdraw(next.run()).state()).isEqualTo(Run.State.CANCELLED);
+        }
+        open.forEach(offer -> withdraw(THEIRS, offer));
     }
 
     @Test
@@ -263,6 +280,10 @@ class PeerTest {
 
     private static Api.Response connect(TestService service, JsonNode own, JsonNode other, String query) {
         return service.admin().post("peer/offers/" + own.get("run") + "/connect" + query, other.toString());
+    }
+
+    private static void withdraw(TestService service, JsonNode offer) {
+        service.admin().send("DELETE", "runs/" + offer.get("run"), null).ok();
     }
 
     private static JsonNode ended(TestService service, JsonNode offer) {
