@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.TaskScheduler;
 
@@ -79,9 +81,11 @@ final class AgentProcess implements AutoCloseable {
         boolean ranLong = System.nanoTime() - startNs > DELAY_MAX.toNanos();
         delay = ranLong ? DELAY_MIN : Collections.min(List.of(delay.multipliedBy(2), DELAY_MAX));
         onExit.accept(ending);
-        // Ctrl-C ends the agent just before the service begins to stop. The pause keeps that out of the log.
+        // Ctrl-C ends the agent just before the service begins to stop. The pause keeps that out of the log, unless the
+        // node is busy. So status 0, with which the agent obeys a signal to stop, is no warning.
+        Level level = Objects.equals(ending.status(), 0) ? Level.INFO : Level.WARN;
         after(DELAY_MIN, () -> {
-            LOG.warn("The agent ended: {}. Starting another in {} ms.", ending.cause(), delay.toMillis());
+            LOG.atLevel(level).log("The agent ended: {}. Starting another in {} ms.", ending.cause(), delay.toMillis());
             after(delay, this::start);
         });
     }
