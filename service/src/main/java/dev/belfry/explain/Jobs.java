@@ -35,8 +35,8 @@ public final class Jobs {
     private static final int PROC_FILE_BYTES_MAX = 32 << 20;
     private static final String DELETED = " (deleted)";
 
-    /** A process's start is known only to the second. */
-    private static final Duration START_ERROR = Duration.ofSeconds(1);
+    /** A process's start is the boot's time, cut to a second, plus its own offset, cut to a tick of 10 ms. */
+    private static final Duration START_ERROR = Duration.ofSeconds(1).plusMillis(10);
 
     private final Root root;
     private final Instant started;
