@@ -13,9 +13,11 @@ import dev.belfry.model.settings.SettingsPatch;
 import dev.belfry.store.publish.PublishedFiles;
 import dev.belfry.store.revisions.Revisions;
 import dev.belfry.store.standing.StandingFindings;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -135,12 +137,19 @@ final class DesiredFile {
 
     private Reading read() {
         try {
-            if (Files.exists(file) && !Files.isRegularFile(file)) {
+            // A missing file is not opened either, since a FIFO that had just appeared there would block the open.
+            if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
                 throw Refusal.of(Code.UNREADABLE, "It is not a regular file.", "Name a settings file.");
             }
             return new Reading(ByteBuffer.wrap(TypedText.readBytes(file)), List.of());
         } catch (Refusal refusal) {
             return new Reading(ByteBuffer.allocate(0), refusal.findings());
+        } catch (IOException e) {
+            Finding unreadable = Finding.error(
+                    Code.UNREADABLE,
+                    "Cannot read " + Text.printable(Text.cause(e)) + ".",
+                    "Check the path and its mode.");
+            return new Reading(ByteBuffer.allocate(0), List.of(unreadable));
         }
     }
 
