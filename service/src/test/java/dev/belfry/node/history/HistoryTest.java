@@ -20,7 +20,7 @@ class HistoryTest {
     @Test
     void whatBelfrySawStandsAmongWhatItDidEvenIfItHappenedWhileTheServiceWasDown() throws IOException {
         try (TestService service = new TestService("--belfry.drift.interval=1s", "--belfry.drift.repair=true")) {
-            service.start();
+            service.start("--belfry.simulation.options=--node=6");
             service.admin().put("config", "mmioMode: db").ok();
             Path file = service.publishedFile();
             String published = Files.readString(file);
