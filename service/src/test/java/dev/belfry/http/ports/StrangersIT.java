@@ -8,11 +8,10 @@ import static org.awaitility.Awaitility.await;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Crowd;
+import dev.belfry.testing.ReservedPort;
 import dev.belfry.testing.ServiceProcess;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -37,22 +36,20 @@ class StrangersIT {
 
     @BeforeAll
     static void start() throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
+        try (ReservedPort port = new ReservedPort()) {
+            actuator = new Api("http://127.0.0.1:" + port.number(), null, Map.of());
+            service = ServiceProcess.start(
+                    Tools.DIST,
+                    directory.resolve("state"),
+                    "--simulate",
+                    "--belfry.simulation.options=--devices=64",
+                    "--belfry.ucx.info=none",
+                    "--belfry.canary.enabled=false",
+                    "--belfry.security.tokenless-timeout=5s",
+                    "--management.server.address=127.0.0.1",
+                    "--management.server.port=" + port.number(),
+                    "--server.tomcat.connection-timeout=1h");
         }
-        actuator = new Api("http://127.0.0.1:" + port, null, Map.of());
-        service = ServiceProcess.start(
-                Tools.DIST,
-                directory.resolve("state"),
-                "--simulate",
-                "--belfry.simulation.options=--devices=64",
-                "--belfry.ucx.info=none",
-                "--belfry.canary.enabled=false",
-                "--belfry.security.tokenless-timeout=5s",
-                "--management.server.address=127.0.0.1",
-                "--management.server.port=" + port,
-                "--server.tomcat.connection-timeout=1h");
         service.admin().put("config?verify=none", "mmioMode: db").ok();
         service.admin().put("config?verify=none", "mmioMode: auto").ok();
     }
@@ -88,7 +85,8 @@ class StrangersIT {
         Api withToken = actuator.withToken(service.admin().token());
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> withToken.get("/actuator/prometheus").body().contains("mlx5_63"));
-        try (Crowd scrapers = new Crowd(actuator.url(), 300, Crowd.SCRAPE);
+        try (Crowd oldest = answeredScraper();
+                Crowd scrapers = new Crowd(actuator.url(), 300, Crowd.SCRAPE);
                 Crowd trickler = new Crowd(service.admin().url(), 1, Crowd.HALF_A_HEADER)) {
             actuator.get("/actuator/health/liveness").ok();
             assertThat(withToken.get("/actuator/prometheus").status()).isEqualTo(200);
@@ -102,9 +100,15 @@ class StrangersIT {
             });
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> actuator.get("/actuator/prometheus").status() == 200);
-            assertThat(new String(scrapers.first().getInputStream().readNBytes(9), US_ASCII))
-                    .isEqualTo("HTTP/1.1 ");
         }
+    }
+
+    /** One whose answer has begun. In a crowd, any scraper may lose its turn and be cut off before its first byte. */
+    private static Crowd answeredScraper() throws IOException {
+        Crowd scraper = new Crowd(actuator.url(), 1, Crowd.SCRAPE);
+        assertThat(new String(scraper.first().getInputStream().readNBytes(12), US_ASCII))
+                .isEqualTo("HTTP/1.1 200");
+        return scraper;
     }
 
     @Test
