@@ -121,6 +121,10 @@ class OtherBuildsTest {
     void aBuildThatCannotBeAskedLeavesTheVerdictInconclusive() throws IOException {
         vendors.firstRun("exit 3");
         try {
+            // A build is inconclusive while it is being asked too, and a process that is just starting could keep the
+            // next ucx_info open for writing.
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> service.reader().get("status").body().contains("exited with status 3"));
             assertThat(awaitVerdict("inconclusive").get("findings").toString())
                     .contains(vendors.info().toString(), "belfry.ucx.also");
         } finally {

@@ -108,8 +108,8 @@ class InstalledUcxTest {
     @Test
     void whileItHangsRequestsGoOnWithoutIt() throws IOException {
         Path gate = Files.createFile(ucx.prefix().resolve("gate"));
-        ucx.firstRun("while [ -e '" + gate + "' ]; do sleep 0.2; done");
         int before = ucx.calls().size();
+        ucx.firstRun("while [ -e '" + gate + "' ]; do sleep 0.2; done");
 
         for (int request = 0; request < 20; request++) {
             assertThat(SERVICE.reader().post("explain", "{}").codes()).containsExactly("ucx_unavailable");

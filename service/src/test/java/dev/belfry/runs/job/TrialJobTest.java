@@ -59,7 +59,7 @@ class TrialJobTest {
             await().atMost(PATIENCE)
                     .until(
                             () -> service.bean(InstalledUcx.class).current(),
-                            now -> now.version().startsWith("1.22")
+                            now -> String.valueOf(now.version()).startsWith("1.22")
                                     && !now.accepted().isEmpty());
         }
     }
@@ -158,8 +158,9 @@ class TrialJobTest {
                 "[ \"$1\" != -vsfa ] || { '%s/bin/real' \"$1\" | /bin/sed 's/version: 1.22/version: 1.99/'; exit; }"
                         .formatted(prefix));
         await().atMost(PATIENCE)
-                .until(() ->
-                        service.bean(InstalledUcx.class).current().version().startsWith("1.99"));
+                .until(() -> String.valueOf(
+                                service.bean(InstalledUcx.class).current().version())
+                        .startsWith("1.99"));
 
         // Under its new name it has the defect still, and its job hangs.
         Api.Response refused =
