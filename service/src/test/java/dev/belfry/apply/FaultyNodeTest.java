@@ -55,7 +55,8 @@ class FaultyNodeTest {
                         service.bean(Applier.class).apply(ApplyRequest.of(Nodes.settings(settings), "admin", null))));
                 Thread thread = new Thread(applies.get(applies.size() - 1));
                 thread.start();
-                await().until(() -> thread.getState() != Thread.State.RUNNABLE || isProbing(thread));
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> isProbing(thread) || thread.getState() == Thread.State.TIMED_WAITING);
             }
 
             api.post("revisions/1/restore?force=true", null).ok();
