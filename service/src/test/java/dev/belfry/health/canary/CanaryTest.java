@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -119,17 +120,21 @@ class CanaryTest {
                     .ok();
             assertThat(check(service).out()).startsWith("failed").contains("doorbell_lost");
 
+            // The trial job from the start fails on BlueFlame. If it ended after the apply, it would void that pass.
+            await().atMost(PATIENCE)
+                    .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
             service.admin().put("config", "mmioMode: db").ok();
             assertThat(check(service).ok()).startsWith("passed: revision 1");
             service.admin().put("config", "mmioMode: bf_post_mt").refused(422, "doorbell_lost");
-            assertThat(check(service).ok()).startsWith("passed: revision 1");
+            // If the candidate's trial job fails before its probe does, the job in force must run again.
+            assertThat(check(service, "--wait=120").ok()).startsWith("passed: revision 1");
             assertThat(Scrape.of(service.admin()).sum("belfry_canary_interval_seconds"))
                     .isZero();
         }
     }
 
-    private static Command.Result check(TestService service) {
-        return Command.of(Tools.CHECKOUT.resolve("packaging/libexec/belfry-check"))
+    private static Command.Result check(TestService service, String... options) {
+        return Command.of(Tools.CHECKOUT.resolve("packaging/libexec/belfry-check"), List.of(options))
                 .env("BELFRY_STATE_DIR", service.stateDir())
                 .run();
     }

@@ -54,6 +54,7 @@ class VerdictMetricsTest {
     @BeforeEach
     void pass() {
         service.admin().put("config", "mmioMode: db").ok();
+        awaitTrialJobs();
         eventually(scrape ->
                 assertThat(scrape.sum("belfry_verdict", "outcome=passed")).isOne());
     }
@@ -112,6 +113,7 @@ class VerdictMetricsTest {
         Matcher remedy = Pattern.compile("`belfry (config set --mmio-mode db[^`]*)`")
                 .matcher(Api.read(Tools.CHECKOUT.resolve("docs/runbook.md")));
         assertThat(remedy.find()).isTrue();
+        awaitTrialJobs();
         Cli.of(service).type(remedy.group(1)).ok();
         assertThat(scrape().sum("belfry_verdict", "outcome=passed")).isOne();
     }
@@ -141,6 +143,12 @@ class VerdictMetricsTest {
                         .mapToDouble(probe -> probe.path("posted").asDouble())
                         .sum());
         assertThat(scrape().text()).doesNotContain("path=");
+    }
+
+    /** A trial job that began under a BlueFlame mode fails seconds later, and that voids a newer job's pass. */
+    private static void awaitTrialJobs() {
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
     }
 
     private static void awaitMode(String mode) {
