@@ -67,8 +67,14 @@ final class Cards implements AutoCloseable {
         restartAgent();
     }
 
+    /** Returns once the software NIC, which polls for the fault's file, has taken the rail away. */
     void lose(String how) throws IOException {
         Files.writeString(directory.resolve(how), "");
+        Path state = sysfs().resolve("class/infiniband/" + FAULTY + "/ports/1/state");
+        await().pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .until(() -> Files.notExists(state) || Files.readString(state).contains("DOWN"));
     }
 
     void mend() throws IOException {
@@ -119,11 +125,16 @@ final class Cards implements AutoCloseable {
         agent = Tools.sidecarAgent(socket(), options.toArray(String[]::new));
         await().pollInterval(Duration.ofMillis(20))
                 .atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .until(() -> {
-                    SocketChannel.open(UnixDomainSocketAddress.of(socket())).close();
-                    return true;
-                });
+                .until(this::agentListens);
+    }
+
+    private boolean agentListens() {
+        try {
+            SocketChannel.open(UnixDomainSocketAddress.of(socket())).close();
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
     }
 
     @Override
@@ -132,10 +143,11 @@ final class Cards implements AutoCloseable {
             List<ProcessHandle> all = Stream.concat(agent.descendants(), Stream.of(agent.toHandle()))
                     .toList();
             all.forEach(ProcessHandle::destroyForcibly);
+            // A dying process loses its command before it closes its socket, and no agent starts beside a live socket.
             await().pollInterval(Duration.ofMillis(5))
                     .atMost(Duration.ofMinutes(1))
                     .until(() ->
-                            all.stream().noneMatch(each -> each.info().command().isPresent()));
+                            all.stream().noneMatch(each -> each.info().command().isPresent()) && !agentListens());
             FileSystemUtils.deleteRecursively(directory.resolve("sysfs"));
         }
     }
