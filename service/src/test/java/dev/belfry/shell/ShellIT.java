@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -108,6 +109,9 @@ class ShellIT {
                     .run()
                     .ok();
             terminal.awaitText("dc_mlx5 +db");
+            // A frame is drawn over the last one line by line, so it is whole only once the next has put its time up.
+            String time = terminal.screen().lines().findFirst().orElseThrow();
+            terminal.awaitText("\\A(?!" + Pattern.quote(time) + ")");
             assertThat(terminal.screen()).doesNotContainPattern("dc_mlx5 +auto");
             terminal.press("C-c");
             terminal.awaitLastLine("sh>");
