@@ -213,7 +213,7 @@ class SlurmIT {
 
     private static void stopHealthChecks() {
         host.sh("chmod -x " + HEALTH_CHECK);
-        node.until(() -> host.sh("! pgrep -f 'belfry-slurm [h]ealth-check'"));
+        node.until(() -> host.sh("! pgrep -f 'slurm[- ]health-check'"));
     }
 
     private static void startHealthChecks() {
