@@ -167,24 +167,30 @@ final class SmallFleet {
         });
     }
 
-    /** Returns once the service has met the new agent. */
+    /** Returns once the service has met the new agent. Until then, its status may still show the old one as up. */
     static void replaceAgent(String node, String... faults) throws IOException {
         PODS.get(node).stop("agent");
+        JsonNode oldPid = api(node).get("status").ok().at("/agent/pid");
         startAgent(node, faults);
         if (faults.length > 0) {
             FAULTY.add(node);
         }
         eventually(() -> {
             api(node).get("node").ok();
-            assertThat(api(node).get("status").ok().at("/agent/state").asString())
-                    .isEqualTo("up");
+            JsonNode agent = api(node).get("status").ok().path("agent");
+            assertThat(agent.path("state").asString()).isEqualTo("up");
+            assertThat(agent.path("pid")).isNotEqualTo(oldPid);
         });
     }
 
-    /** The probe makes the service notice at once. */
+    /** The software NIC follows the file a moment later, and only a probe after that makes the service notice. */
     static void takePortDown(String node) throws IOException {
         Files.createFile(portFile(node));
-        probe(node);
+        eventually(() -> {
+            probe(node);
+            assertThat(api(node).get("status").ok().at("/verdict/outcome").asString())
+                    .isEqualTo("failed");
+        });
     }
 
     private static Path portFile(String node) {
