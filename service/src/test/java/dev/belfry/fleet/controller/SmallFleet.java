@@ -340,9 +340,13 @@ final class SmallFleet {
         return cluster.get("tp", policy).path("status");
     }
 
+    /** Waits for the node's own answer. The controller writes a state for a node that is late, but no generation. */
     static void awaitState(String node, String state) {
-        eventually(() -> assertThat(cluster.get("nt", node).at("/status/state").asString(""))
-                .isEqualTo(state));
+        eventually(() -> {
+            JsonNode object = cluster.get("nt", node);
+            assertThat(object.at("/status/observedGeneration")).isEqualTo(object.at("/metadata/generation"));
+            assertThat(object.at("/status/state").asString("")).isEqualTo(state);
+        });
     }
 
     static void awaitVerdict(String node, String outcome) {

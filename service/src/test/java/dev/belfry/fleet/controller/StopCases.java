@@ -3,11 +3,11 @@ package dev.belfry.fleet.controller;
 import static dev.belfry.fleet.controller.SmallFleet.assignments;
 import static dev.belfry.fleet.controller.SmallFleet.awaitPhase;
 import static dev.belfry.fleet.controller.SmallFleet.awaitState;
-import static dev.belfry.fleet.controller.SmallFleet.awaitVerdict;
 import static dev.belfry.fleet.controller.SmallFleet.cluster;
 import static dev.belfry.fleet.controller.SmallFleet.edit;
 import static dev.belfry.fleet.controller.SmallFleet.eventually;
 import static dev.belfry.fleet.controller.SmallFleet.label;
+import static dev.belfry.fleet.controller.SmallFleet.names;
 import static dev.belfry.fleet.controller.SmallFleet.policy;
 import static dev.belfry.fleet.controller.SmallFleet.published;
 import static dev.belfry.fleet.controller.SmallFleet.replaceAgent;
@@ -52,6 +52,8 @@ abstract class StopCases {
         pauseAfterTheCanary("");
         setReady("node-a", false);
         awaitPhase("all", "Stopped");
+        // The controller stores the phase first, then the node's setback, and then its deferral.
+        awaitDeferral("node-a", "NotReady");
         setReady("node-a", true);
         eventually(() -> assertThat(cluster.kubectl("get", "nt", "node-a").ok()).doesNotContain("NotReady"));
         edit("all", "{'paused': false}");
@@ -77,8 +79,11 @@ abstract class StopCases {
     void aDriverReloadFailsNoRollout() throws IOException {
         pauseAfterTheCanary("");
         label("node-a", "network.nvidia.com/operator.mofed.wait=true");
+        // Nodes and NodeTransports reach the controller by separate watches, so each step waits for its answer.
+        awaitDeferral("node-a", "DriverReloading");
         takePortDown("node-a");
-        awaitVerdict("node-a", "failed");
+        eventually(() -> assertThat(names("nodes", "--selector=simulated.belfry.dev/verdict=failed"))
+                .contains("node-a"));
         label("node-a", "network.nvidia.com/operator.mofed.wait=false");
         edit("all", "{'paused': false, 'maxUnavailable': 2}");
 
@@ -97,6 +102,13 @@ abstract class StopCases {
 
         awaitPhase("one", "Reverted");
         assertThat(published("node-a")).contains("UCX_IB_MMIO_MODE=db\n");
+    }
+
+    private static void awaitDeferral(String node, String reason) {
+        eventually(() -> assertThat(cluster.get("nt", node)
+                        .at("/metadata/annotations/belfry.dev~1deferred")
+                        .asString(""))
+                .isEqualTo(reason));
     }
 
     /** Leaves node-a done and the policy paused. The other nodes are not ready until then, so that no second wave begins. */
