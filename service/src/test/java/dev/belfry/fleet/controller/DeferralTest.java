@@ -102,7 +102,11 @@ class DeferralTest {
         fleet.edit("'maxUnavailable': 3");
         fleet.answer(APPLIED, "n0", "n1", "n2");
         fleet.edit("'settings': {'mmioMode': 'auto'}");
-        fleet.elapse(3);
+        fleet.elapse(2);
+        assertThat(fleet.transports.get("n0").report().state())
+                .as("a node that may yet answer in time costs no write")
+                .isEqualTo(APPLIED);
+        fleet.elapse(1);
         NodeTransport node = fleet.transports.get("n0");
         assertThat(node.report().state()).isEqualTo(APPLYING);
         assertThat(node.report().conditions().get(0).status()).isEqualTo("False");

@@ -3,6 +3,7 @@ package dev.belfry.fleet.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.belfry.model.settings.Settings;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Kubernetes;
@@ -125,8 +126,10 @@ final class SmallFleet {
                         .isEqualTo("passed");
             });
         }
-        eventually(() -> assertThat(names("nodes", "--selector=simulated.belfry.dev/verdict=passed"))
-                .isEqualTo(RUNNING));
+        // Without the digest, the label could be a pass from before the restore.
+        String passed =
+                "simulated.belfry.dev/verdict=passed,simulated.belfry.dev/settings-digest=" + Settings.NONE.digest();
+        eventually(() -> assertThat(names("nodes", "--selector=" + passed)).isEqualTo(RUNNING));
         writesBefore = cluster.writes().size();
     }
 
