@@ -7,7 +7,8 @@ import dev.belfry.common.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
@@ -16,12 +17,15 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A real etcd and kube-apiserver on 127.0.0.1, which audits every write. There is no kubelet. */
 public final class Kubernetes implements AutoCloseable {
     public static final Path CHART = Tools.CHECKOUT.resolve("helm/belfry");
+
+    private static final List<Socket> RESERVED_PORTS = new CopyOnWriteArrayList<>();
 
     private final Path directory;
     private final int port = freePort();
@@ -190,8 +194,16 @@ public final class Kubernetes implements AutoCloseable {
         return Tools.tool("kubernetes", name);
     }
 
+    /**
+     * A port for a server that starts later. It stays bound, with nothing listening, so Linux gives it to nobody who asks
+     * for any port. A server that names it and sets SO_REUSEADDR, as Go's and Java's do, can still listen on it.
+     */
     public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        try {
+            Socket socket = new Socket();
+            RESERVED_PORTS.add(socket);
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             return socket.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

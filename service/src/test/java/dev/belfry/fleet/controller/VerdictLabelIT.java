@@ -40,7 +40,9 @@ class VerdictLabelIT {
         cluster.start();
         cluster.kubectl("create", "--filename", Kubernetes.CHART.resolve("crds"))
                 .ok();
-        cluster.kubectl("wait", "--for=condition=Established", "crds", "--all").ok();
+        // kubectl wait fails at once on a CRD that has no conditions yet.
+        SmallFleet.eventually(() -> cluster.kubectl("wait", "--for=condition=Established", "crds", "--all")
+                .ok());
         cluster.kubectl("create", "serviceaccount", "default").ok();
         connection = new Connection(Cluster.fromKubeconfig(cluster.kubeconfig(), null), Duration.ofSeconds(30));
     }
