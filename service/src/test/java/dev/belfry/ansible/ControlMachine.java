@@ -5,13 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.belfry.common.text.Json;
 import dev.belfry.testing.Command;
+import dev.belfry.testing.Ports;
 import dev.belfry.testing.ScratchHost;
 import dev.belfry.testing.TestService;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -20,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs the shipped playbooks, as alice, through a real sshd on loopback. Every node is that sshd with its own service. */
-record ControlMachine(ScratchHost host, Path directory, Socket gone) implements AutoCloseable {
+record ControlMachine(ScratchHost host, Path directory) implements AutoCloseable {
     private static final String SSHD = """
             cd "$0"
             useradd --system sshd 2>/dev/null || true
@@ -37,9 +35,14 @@ record ControlMachine(ScratchHost host, Path directory, Socket gone) implements 
         Tools.system("ssh");
         ScratchHost host = ScratchHost.onOurLoopback(directory.resolve("root"));
         host.add("sshd");
-        int port = startSshd(host, directory);
-        Socket gone = reservePort();
-        Files.writeString(directory.resolve("hosts"), """
+        int port = Ports.reserve();
+        host.command("bash", "-ec", SSHD, directory, port).run().ok();
+        // sshd's command ends before sshd listens.
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() ->
+                        assertThat(directory.resolve("sshd.log")).content().contains("Server listening"));
+        Files.writeString(
+                directory.resolve("hosts"), """
                 [all:vars]
                 ansible_host=127.0.0.1
                 ansible_port=%d
@@ -49,9 +52,8 @@ record ControlMachine(ScratchHost host, Path directory, Socket gone) implements 
                 ansible_python_interpreter=%s
                 [cluster]
                 gone ansible_port=%d
-                """.formatted(
-                        port, directory, Tools.system("python3"), gone.getLocalPort()));
-        return new ControlMachine(host, directory, gone);
+                """.formatted(port, directory, Tools.system("python3"), Ports.reserve()));
+        return new ControlMachine(host, directory);
     }
 
     void add(String name, TestService node) throws IOException {
@@ -82,30 +84,8 @@ record ControlMachine(ScratchHost host, Path directory, Socket gone) implements 
                 .env("LC_ALL", "C.UTF-8");
     }
 
-    /** Returns sshd's port once it listens there, which is after its command has ended. */
-    private static int startSshd(ScratchHost host, Path directory) throws IOException {
-        try (Socket reserved = reservePort()) {
-            host.command("bash", "-ec", SSHD, directory, reserved.getLocalPort())
-                    .run()
-                    .ok();
-            await().atMost(Duration.ofMinutes(1))
-                    .untilAsserted(() ->
-                            assertThat(directory.resolve("sshd.log")).content().contains("Server listening"));
-            return reserved.getLocalPort();
-        }
-    }
-
-    /** The kernel gives a bound port to nobody else who asks for a free one, but a server that names it can listen. */
-    private static Socket reservePort() throws IOException {
-        Socket socket = new Socket();
-        socket.setReuseAddress(true);
-        socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-        return socket;
-    }
-
     @Override
     public void close() throws IOException {
-        gone.close();
         host.close();
     }
 }

@@ -8,7 +8,7 @@ import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Docs;
 import dev.belfry.testing.Nodes;
-import dev.belfry.testing.ReservedPort;
+import dev.belfry.testing.Ports;
 import dev.belfry.testing.Scrape;
 import dev.belfry.testing.ServiceProcess;
 import dev.belfry.testing.Tools;
@@ -58,16 +58,16 @@ class PackagesIT {
         Files.writeString(published, SITES_OWN);
         Path config = Files.writeString(
                 work.resolve("belfry.yaml"), relocate("etc/belfry/belfry.yaml").replace("0.0.0.0", "127.0.0.1"));
-        try (ReservedPort actuatorPort = new ReservedPort();
-                ServiceProcess service = ServiceProcess.start(
-                        root.resolve("usr"),
-                        state,
-                        "--config=" + config,
-                        "--management.server.port=" + actuatorPort.number(),
-                        "--simulate",
-                        "--belfry.publish.allow-simulated=true",
-                        // The system's UCX does not look in the unpacked tree. RpmIT installs where it does.
-                        "--belfry.publish.reaches-jobs=by-environment")) {
+        int actuatorPort = Ports.reserve();
+        try (ServiceProcess service = ServiceProcess.start(
+                root.resolve("usr"),
+                state,
+                "--config=" + config,
+                "--management.server.port=" + actuatorPort,
+                "--simulate",
+                "--belfry.publish.allow-simulated=true",
+                // The system's UCX does not look in the unpacked tree. RpmIT installs where it does.
+                "--belfry.publish.reaches-jobs=by-environment")) {
             service.belfry("config", "apply", root.resolve("usr/share/belfry/settings/blueflame.yaml"))
                     .run()
                     .ok();
@@ -81,7 +81,7 @@ class PackagesIT {
                             .ok())
                     .startsWith("passed: revision 2");
 
-            Api actuator = new Api("http://127.0.0.1:" + actuatorPort.number(), null, Map.of());
+            Api actuator = new Api("http://127.0.0.1:" + actuatorPort, null, Map.of());
             assertThat(Scrape.of(actuator).sum("belfry_revision")).isEqualTo(2);
             assertThat(service.admin().get("/actuator/prometheus").status()).isEqualTo(404);
             assertThat(actuator.withToken(service.admin().token()).get("config").status())

@@ -6,9 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.belfry.common.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
@@ -17,7 +14,6 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -25,11 +21,9 @@ import tools.jackson.databind.JsonNode;
 public final class Kubernetes implements AutoCloseable {
     public static final Path CHART = Tools.CHECKOUT.resolve("helm/belfry");
 
-    private static final List<Socket> RESERVED_PORTS = new CopyOnWriteArrayList<>();
-
     private final Path directory;
-    private final int port = freePort();
-    private final String etcdUrl = "http://127.0.0.1:" + freePort();
+    private final int port = Ports.reserve();
+    private final String etcdUrl = "http://127.0.0.1:" + Ports.reserve();
     private Process etcd;
     private Process apiServer;
 
@@ -58,7 +52,7 @@ public final class Kubernetes implements AutoCloseable {
                 directory.resolve("accounts.key"),
                 "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key)
                         + "\n-----END PRIVATE KEY-----\n");
-        String peerUrl = "http://127.0.0.1:" + freePort();
+        String peerUrl = "http://127.0.0.1:" + Ports.reserve();
         etcd = Command.of(
                         tool("etcd"),
                         "--data-dir=etcd",
@@ -192,22 +186,6 @@ public final class Kubernetes implements AutoCloseable {
 
     public static Path tool(String name) {
         return Tools.tool("kubernetes", name);
-    }
-
-    /**
-     * A port for a server that starts later. It stays bound, with nothing listening, so Linux gives it to nobody who asks
-     * for any port. A server that names it and sets SO_REUSEADDR, as Go's and Java's do, can still listen on it.
-     */
-    public static int freePort() {
-        try {
-            Socket socket = new Socket();
-            RESERVED_PORTS.add(socket);
-            socket.setReuseAddress(true);
-            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     static void kill(Process process) {

@@ -2,6 +2,7 @@ package dev.belfry.testing;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.belfry.health.verdict.CanaryProperties;
 import dev.belfry.serve.BelfryService;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,6 +48,13 @@ public final class TestService implements BeforeAllCallback, AfterAllCallback, A
                         verdict -> verdict.get("outcome").asString().equals(outcome));
     }
 
+    /** Waits until the canary has no round to begin or to finish, so that no probe or trial job of its own is running. */
+    public void awaitIdleCanary() {
+        await().pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofMinutes(2))
+                .until(() -> Files.notExists(stateDir().resolve("verdict.due")));
+    }
+
     public TestService start(String... more) {
         try {
             root = root == null ? Files.createTempDirectory("belfry-test") : root;
@@ -66,6 +74,10 @@ public final class TestService implements BeforeAllCallback, AfterAllCallback, A
         line.addAll(arguments);
         line.addAll(List.of(more));
         context = BelfryService.start(line.toArray(String[]::new));
+        // A canary that is off still has a first round, which would otherwise fall into the first test.
+        if (!bean(CanaryProperties.class).enabled()) {
+            awaitIdleCanary();
+        }
         return this;
     }
 

@@ -145,11 +145,8 @@ final class DesiredFile {
         } catch (Refusal refusal) {
             return new Reading(ByteBuffer.allocate(0), refusal.findings());
         } catch (IOException e) {
-            Finding unreadable = Finding.error(
-                    Code.UNREADABLE,
-                    "Cannot read " + Text.printable(Text.cause(e)) + ".",
-                    "Check the path and its mode.");
-            return new Reading(ByteBuffer.allocate(0), List.of(unreadable));
+            return new Reading(
+                    ByteBuffer.allocate(0), TypedText.unreadable(file, e).findings());
         }
     }
 

@@ -34,14 +34,17 @@ public final class TypedText {
         try (InputStream in = Files.newInputStream(file)) {
             return readBytes(in);
         } catch (IOException e) {
-            Finding finding = Finding.error(
-                    Code.UNREADABLE,
-                    "Cannot read " + Text.printable(Text.cause(e)) + ".",
-                    "Check the path and its mode.");
-            throw new Refusal(Refusal.Kind.UNREADABLE, finding).inFile(file.toString());
+            throw unreadable(file, e);
         } catch (Refusal refusal) {
             throw refusal.inFile(file.toString());
         }
+    }
+
+    public static Refusal unreadable(Path file, IOException cause) {
+        String message = "Cannot read " + Text.printable(Text.cause(cause)) + ".";
+        return Refusal.Kind.UNREADABLE
+                .refusal(Code.UNREADABLE, message, "Check the path and its mode.")
+                .inFile(file.toString());
     }
 
     public static Refusal tooLarge() {

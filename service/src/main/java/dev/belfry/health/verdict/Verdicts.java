@@ -99,7 +99,10 @@ public final class Verdicts {
     /** The verdict after a new look at the files and the ports. It waits for neither the agent nor UCX. */
     public Verdict now() {
         snapshots.look();
-        return latest();
+        // The lock keeps a caller from seeing a verdict that the file and the findings do not have yet.
+        synchronized (this) {
+            return latest();
+        }
     }
 
     /** The errors that fail the latest verdict. Its other errors only keep it from passing. */

@@ -12,6 +12,7 @@ import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Pod;
+import dev.belfry.testing.Ports;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -60,7 +61,7 @@ public final class FleetBenchmark {
                             "--namespace",
                             Pod.NAMESPACE,
                             "--create-namespace",
-                            "--set=admissionPolicies.enabled=false,metrics.port=" + Kubernetes.freePort())
+                            "--set=admissionPolicies.enabled=false,metrics.port=" + Ports.reserve())
                     .ok();
             String token = cluster.kubectl(
                             "create", "token", "belfry-node", "--duration=24h", "--namespace", Pod.NAMESPACE)

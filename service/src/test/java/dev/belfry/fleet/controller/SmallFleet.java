@@ -8,6 +8,7 @@ import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Kubernetes;
 import dev.belfry.testing.Pod;
+import dev.belfry.testing.Ports;
 import dev.belfry.testing.SilentProxy;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
@@ -67,7 +68,7 @@ final class SmallFleet {
                                 Pod.NAMESPACE,
                                 "--create-namespace",
                                 "--set=simulate=true,nodeSelector.rdma=yes,controller.leaseSeconds=6,metrics.port="
-                                        + Kubernetes.freePort(),
+                                        + Ports.reserve(),
                                 "--set=dashboards.enabled=true,publishTo={jobs},taintFailedNodes.enabled=true",
                                 "--set-json=service.properties={\"belfry.agent.handshake-timeout\": \"30s\", \"belfry.drift.interval\": \"2s\"}")
                         .ok())

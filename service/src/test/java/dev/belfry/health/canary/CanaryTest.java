@@ -120,9 +120,6 @@ class CanaryTest {
                     .ok();
             assertThat(check(service).out()).startsWith("failed").contains("doorbell_lost");
 
-            // The trial job from the start fails on BlueFlame. If it ended after the apply, it would void that pass.
-            await().atMost(PATIENCE)
-                    .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
             service.admin().put("config", "mmioMode: db").ok();
             assertThat(check(service).ok()).startsWith("passed: revision 1");
             service.admin().put("config", "mmioMode: bf_post_mt").refused(422, "doorbell_lost");

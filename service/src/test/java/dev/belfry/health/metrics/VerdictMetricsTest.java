@@ -147,8 +147,7 @@ class VerdictMetricsTest {
 
     /** A trial job that began under a BlueFlame mode fails seconds later, and that voids a newer job's pass. */
     private static void awaitTrialJobs() {
-        await().atMost(Duration.ofMinutes(2))
-                .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
+        service.awaitIdleCanary();
     }
 
     private static void awaitMode(String mode) {

@@ -48,9 +48,6 @@ class EarnedVerdictTest {
         try (TestService service = new TestService("--belfry.ucx.info=agent").start()) {
             service.admin().put("config", "mmioMode: db").ok();
             assertThat(check(service, "--strict").ok()).startsWith("passed");
-            // The canary's first round may outlast the apply, and it ends with a look at the files.
-            await().atMost(PATIENCE)
-                    .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
             Path file = service.publishedFile();
 
             Files.writeString(file, "UCX_TLS=rc_mlx5,self\n" + Files.readString(file));

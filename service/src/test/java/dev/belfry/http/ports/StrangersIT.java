@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.belfry.testing.Api;
 import dev.belfry.testing.Command;
 import dev.belfry.testing.Crowd;
-import dev.belfry.testing.ReservedPort;
+import dev.belfry.testing.Ports;
 import dev.belfry.testing.ServiceProcess;
 import dev.belfry.testing.Tools;
 import java.io.IOException;
@@ -36,20 +36,19 @@ class StrangersIT {
 
     @BeforeAll
     static void start() throws IOException {
-        try (ReservedPort port = new ReservedPort()) {
-            actuator = new Api("http://127.0.0.1:" + port.number(), null, Map.of());
-            service = ServiceProcess.start(
-                    Tools.DIST,
-                    directory.resolve("state"),
-                    "--simulate",
-                    "--belfry.simulation.options=--devices=64",
-                    "--belfry.ucx.info=none",
-                    "--belfry.canary.enabled=false",
-                    "--belfry.security.tokenless-timeout=5s",
-                    "--management.server.address=127.0.0.1",
-                    "--management.server.port=" + port.number(),
-                    "--server.tomcat.connection-timeout=1h");
-        }
+        int port = Ports.reserve();
+        actuator = new Api("http://127.0.0.1:" + port, null, Map.of());
+        service = ServiceProcess.start(
+                Tools.DIST,
+                directory.resolve("state"),
+                "--simulate",
+                "--belfry.simulation.options=--devices=64",
+                "--belfry.ucx.info=none",
+                "--belfry.canary.enabled=false",
+                "--belfry.security.tokenless-timeout=5s",
+                "--management.server.address=127.0.0.1",
+                "--management.server.port=" + port,
+                "--server.tomcat.connection-timeout=1h");
         service.admin().put("config?verify=none", "mmioMode: db").ok();
         service.admin().put("config?verify=none", "mmioMode: auto").ok();
     }

@@ -19,7 +19,6 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -136,9 +135,6 @@ class SupervisionTest {
     @Test
     void callersDoNotQueueBehindAStoppedAgent() throws Exception {
         try (TestService service = new TestService("--belfry.agent.handshake-timeout=10m").start()) {
-            // The canary's first round reads the node, and would itself be the caller that the others wait behind.
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> Files.notExists(service.stateDir().resolve("verdict.due")));
             Platform platform = service.bean(Platform.class);
             HealthIndicator health = service.bean("agentHealthIndicator", HealthIndicator.class);
             long pid = pid(service);
