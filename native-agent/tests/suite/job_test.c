@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NODE "--loopback-only "
 #define JOB "{'type':'run','kind':'job','timeoutMs':300000,"
@@ -112,8 +113,10 @@ static void a_hung_job_holds_no_probe_up_and_ends_with_its_connection(void **sta
     served_stop(&served);
 }
 
-/* `first` and `second` are further members of each node's request. */
-static void run_between_nodes(const char *first, const char *second, const char *expected)
+/* `first` and `second` are further members of each node's request. The second node gets its address
+ * `lag_ms` after the first. */
+static void run_with_lag(const char *first, const char *second, unsigned lag_ms,
+                         const char *expected)
 {
     struct channel ends[2];
     json_t *addresses[2];
@@ -125,11 +128,17 @@ static void run_between_nodes(const char *first, const char *second, const char 
         addresses[node] = json_deep_copy(json_at(client_next(&ends[node]), "address"));
     }
     for (unsigned node = 0; node < 2; node++) {
+        usleep(node * lag_ms * 1000);
         channel_send(ends[node].descriptor,
                      json_pack("{ss so}", "type", "address", "address", addresses[1 - node]));
     }
     expect_answer(ends[0], expected);
     expect_answer(ends[1], expected);
+}
+
+static void run_between_nodes(const char *first, const char *second, const char *expected)
+{
+    run_with_lag(first, second, 0, expected);
 }
 
 static void two_nodes_pass_together_only_if_their_settings_fit(void **state)
@@ -158,6 +167,11 @@ static void nodes_that_connect_only_one_way_round_never_pass(void **state)
     for (unsigned toss = 0; toss < 6; toss++) {
         run_between_nodes("'patienceMs':500", "'patienceMs':500",
                           "{'outcome':'failed','step':'connect'}");
+    }
+    /* With such a lag, the first connection works whichever way the coin falls. */
+    for (unsigned toss = 0; toss < 3; toss++) {
+        run_with_lag("'patienceMs':2000", "'patienceMs':500", 1000,
+                     "{'outcome':'failed','step':'connect'}");
     }
     run_between_nodes(UNDER_NEW_UCX ",'patienceMs':60000", UNDER_NEW_UCX ",'patienceMs':60000",
                       "{'outcome':'passed'}");

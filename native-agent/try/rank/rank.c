@@ -105,31 +105,32 @@ static bool has_lower_id(const struct address *ours, const struct address *their
 /*
  * When two workers connect to each other at once, their random ids decide which one must take the
  * other's choice of lanes. Unlike nodes may connect only one way round, so that half of their jobs
- * abort. The ranks therefore make new workers until the order is reversed, and connect those too.
+ * abort. The ranks therefore make new workers until they have connected a pair in each order. The
+ * first connection counts for neither: a rank that gets its address late has no lanes to give up.
  */
-static void connect_other_way_round(const struct rank *rank, struct link *first)
+static void connect_both_ways_round(struct link *first)
 {
     static struct address ours;
     static struct address theirs;
-    bool was_lower = has_lower_id(&report->address, &rank->other->address);
+    bool connected[2] = {false, false};
     struct link second = *first;
     second.pass = &(struct pass){0};
     report->has_second_worker = true;
-    begin_operation(STEP_WORKER);
-    for (unsigned draws = 1;; draws++) {
+    for (unsigned draws = 0; draws < WORKER_DRAWS_MAX && !(connected[0] && connected[1]); draws++) {
+        begin_operation(STEP_WORKER);
         link_create_worker(&second);
         link_address(&second, ACROSS_NODES, &ours);
         link_trade(first, &ours, &theirs);
-        if (has_lower_id(&ours, &theirs) != was_lower || draws == WORKER_DRAWS_MAX) {
-            break;
+        bool order = has_lower_id(&ours, &theirs);
+        if (!connected[order]) {
+            begin_operation(STEP_CONNECT);
+            link_connect(&second, &theirs);
+            link_greet(&second);
+            link_barrier(first); /* the other rank has now finished with this worker too */
+            connected[order] = true;
         }
         ucp.worker_destroy(second.worker);
     }
-    begin_operation(STEP_CONNECT);
-    link_connect(&second, &theirs);
-    link_greet(&second);
-    link_barrier(first); /* the other rank has now finished with this worker too */
-    ucp.worker_destroy(second.worker);
     report->has_second_worker = false;
 }
 
@@ -148,7 +149,7 @@ static void connect_to_other(const struct rank *rank, struct link *link)
     link_greet(link);
     no_rdma_check_lanes(link);
     if (rank->role == WITH_ANOTHER_NODE) {
-        connect_other_way_round(rank, link);
+        connect_both_ways_round(link);
     }
     end_step(rank, link);
 }
