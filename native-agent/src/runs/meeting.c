@@ -90,6 +90,7 @@ static bool listen_to_them(struct meeting *meeting, struct outcome *outcome)
         for (enum stage stage = meeting->theirs; stage <= STAGE_FAILED; stage++) {
             if (word == word_for(meeting->their_seed, stage)) {
                 meeting->theirs = stage;
+                meeting->heard_sent |= stage == STAGE_SENT;
             }
         }
         if (!post_receive(meeting, arrival.id, outcome)) {

@@ -27,6 +27,7 @@ struct meeting {
     uint64_t our_seed;
     uint64_t their_seed;
     enum stage theirs;
+    bool heard_sent; /* stays true when `theirs` moves on to STAGE_FAILED */
     bool connected;
 };
 

@@ -98,7 +98,9 @@ static bool meet(struct peer *peer, enum stage stage, uint32_t limit_ms)
         return false;
     }
     enum stage theirs = peer->meeting.theirs;
-    if (theirs == STAGE_FAILED) {
+    /* This end checks what the other has sent, even if the other has given up since. */
+    bool can_check = stage == STAGE_SENT && peer->meeting.heard_sent;
+    if (theirs == STAGE_FAILED && !can_check) {
         return FAIL_ON(endpoint, outcome, FINDING_PEER_UNREACHABLE,
                        "the other end gave up. Its own result says why.");
     }
