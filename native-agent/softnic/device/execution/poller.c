@@ -205,6 +205,7 @@ static void *run(void *unused)
 bool poller_start(void)
 {
     open_pages(false);
+    pace.pollable_posts = 0;
     if (!poller.started && thread_start(&poller.thread, run, "softnic-poller")) {
         pthread_detach(poller.thread);
         poller.avoided_cpu = -1;
