@@ -113,8 +113,10 @@ struct served served_start(const char *device, const char *options)
     struct served served = {0};
     served.launched = agent_start(device, arguments, &served.input);
     struct channel client = greet(&served.agent);
+    pid_t session = child_of(served.agent);
     client_close(&client);
-    AWAIT(child_of(served.agent) == 0)
+    /* Until the agent has collected the session, it may still hold its copy of the connection. */
+    AWAIT(process_status(session, "Pid:") == 0)
     return served;
 }
 
