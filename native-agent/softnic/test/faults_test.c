@@ -131,6 +131,7 @@ TEST(a_link_retrains_narrower_or_waits_for_a_subnet_manager_for_as_long_as_a_fil
         "await \"^200 Gb/sec (2X NDR)\" ports/1/rate; await ^8 device/current_link_width; "
         "ibv_devinfo -v | grep -o 2X; \"$BUILD/poster\" doorbell 1 >/dev/null || exit 1; "
         "rm half narrow; touch unmanaged; await ^400 ports/1/rate; await INIT ports/1/state; "
+        "await ^16 device/current_link_width; "
         "ibv_devinfo | grep -o PORT_INIT; cat $card/ports/1/phys_state "
         "$card/device/current_link_width";
     expect(0, "2X\nPORT_INIT\n5: LinkUp\n16\n",
