@@ -10,7 +10,7 @@ static const struct ending *on_seed(const char *reorder, unsigned seed, const ch
 {
     char device[96];
     text_format(device, sizeof device, SHIPPED "%s --seed %u", reorder, seed);
-    return agent_run(device, SMALL BRIEF_WAIT " %s", flags);
+    return agent_run(device, SMALL " %s", flags);
 }
 
 static void expect_some_seed_to_fail(const char *reorder, const char *flags)

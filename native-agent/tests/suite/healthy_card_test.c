@@ -1,6 +1,8 @@
 /* What real cards and nodes do that could be mistaken for a fault of the modes. */
 #include "support/launch.h"
 
+#include <sched.h>
+
 static void an_error_that_comes_after_the_firmwares_retries_is_not_a_lost_doorbell(void **state)
 {
     (void)state;
@@ -107,6 +109,26 @@ static void representors_are_not_ports(void **state)
                    "mlx5_0 port 1 is not active");
 }
 
+static cpu_set_t allowed_cpus;
+
+/* A thread of the software NIC lands late data, and the agent waits only 100 ms for it. On one CPU,
+ * whatever holds that thread up holds the agent up too, and the agent does not count that time. */
+static int keep_to_one_cpu(void **state)
+{
+    (void)state;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    return sched_getaffinity(0, sizeof allowed_cpus, &allowed_cpus) != 0 ||
+           sched_setaffinity(0, sizeof one, &one) != 0;
+}
+
+static int restore_cpus(void **state)
+{
+    (void)state;
+    return sched_setaffinity(0, sizeof allowed_cpus, &allowed_cpus);
+}
+
 static void data_that_lands_after_its_completion_is_not_corrupt(void **state)
 {
     (void)state;
@@ -126,7 +148,8 @@ int main(void)
         cmocka_unit_test(dc_is_skipped_on_a_bond_that_has_no_dc_targets),
         cmocka_unit_test(dma_copy_alone_does_not_make_gga),
         cmocka_unit_test(representors_are_not_ports),
-        cmocka_unit_test(data_that_lands_after_its_completion_is_not_corrupt),
+        cmocka_unit_test_setup_teardown(data_that_lands_after_its_completion_is_not_corrupt,
+                                        keep_to_one_cpu, restore_cpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
