@@ -5,15 +5,17 @@
 #include <netinet/in.h>
 #include <signal.h>
 
-static unsigned free_port(void)
+/* The socket stays bound, so the kernel gives the port to nobody else. The servers set
+ * SO_REUSEADDR, and can still listen there. */
+static unsigned reserve_port(void)
 {
     struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof name;
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
-    require(bind(fd, (struct sockaddr *)&name, size) == 0 &&
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    require(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+                bind(fd, (struct sockaddr *)&name, size) == 0 &&
                 getsockname(fd, (struct sockaddr *)&name, &size) == 0,
             "find a free port");
-    close(fd);
     return ntohs(name.sin_port);
 }
 
@@ -21,7 +23,7 @@ static unsigned free_port(void)
 static void run_pair(const char *options, const char *command, const char *text)
 {
     static struct process server;
-    unsigned port = free_port();
+    unsigned port = reserve_port();
     process_start(&server, "exec \"$SIMULATE\" --loopback-only %s -- %s -p %u", options, command,
                   port);
     process_await_output(&server, "host: listening");
